@@ -67,25 +67,42 @@ def _columns(found: Findings) -> str:
 
 
 def _cases(found: Findings) -> list[str]:
-    yes, unsure, no = found.split(found.alpha, found.beta)
-    rows = yes + unsure + no
+    """The count among the rows with a class: a missing class is no evidence against any."""
+    split = yes, unsure, no = found.split(found.alpha, found.beta, labelled_only=True)
+    rows, decided = sum(split), yes if found.concept is None else yes + no
+    which = " with a class" if found.table.unlabelled else ""
+    start = f"{decided:,} of {rows:,}{which} ({percent(decided / rows)})"
     if found.concept is None:
-        said = (
-            f"{yes:,} of {rows:,} ({percent(yes / rows)}): each of these has the same class as at "
-            f"least {percent(found.alpha)} of the rows that look like it."
-        )
+        said = [
+            f"{start}: each of these has the same class as at least {percent(found.alpha)} of the "
+            f"rows{which} that look like it."
+        ]
     else:
-        said = (
-            f"{yes + no:,} of {rows:,} ({percent((yes + no) / rows)}): for "
-            f"{names([found.concept])}, {yes:,} can be accepted and {no:,} rejected, which "
-            f"leaves {unsure:,} open."
+        said = [
+            f"{start}: for {names([found.concept])}, {yes:,} can be accepted and {no:,} rejected, "
+            f"which leaves {unsure:,} open."
+        ]
+    if (alone := (found.labelled_size[found.labelled] == 1).mean()) >= 0.2:
+        said.append(
+            f"But {percent(alone)} of the rows{which} look like no other, so nothing contradicts "
+            "them."
         )
-    if (alone := (found.size == 1).mean()) < 0.2:
-        return [said]
-    return [
-        said,
-        f"But {percent(alone)} of the rows look like no other, so nothing contradicts them.",
-    ]
+    return said
+
+
+def without_class(found: Findings) -> str:
+    """What rows with no class do to the regions, if there are any."""
+    if not found.table.unlabelled:
+        return ""
+    counted = found.split(found.alpha, found.beta)[0]
+    left_out = found.split(found.alpha, found.beta, labelled_only=True)[0]
+    whose = "their own class" if found.concept is None else names([found.concept])
+    effect = f"That cuts the rows accepted for {whose} from {left_out:,} to {counted:,}. "
+    return (
+        f"The class is missing in {count(found.table.unlabelled, 'row')}, which the regions put "
+        f"outside every class. {effect if counted < left_out else ''}If such rows are merely "
+        "unknown, remove them from the file before you rely on the regions."
+    )
 
 
 def verdict(found: Findings) -> str:
@@ -114,9 +131,10 @@ def verdict(found: Findings) -> str:
 
 def advice(found: Findings) -> str:
     """A tolerance that is clearly more accurate than the one in use, or as good and far smaller."""
-    if (test := found.holdout) is None:
+    tried = [tolerance for tolerance, chosen in found.reducts.items() if chosen]
+    if (test := found.holdout) is None or not tried:
         return ""
-    best = max(found.reducts, key=lambda t: (test.accuracy(t), -len(found.reducts[t])))
+    best = max(tried, key=lambda t: (test.accuracy(t), -len(found.reducts[t])))
     right, now = test.outcomes[best]["right"], test.outcomes[found.tolerance]["right"]
     smaller = 3 * len(found.reducts[best]) <= 2 * len(found.reduct.attributes)
     if not (test.beats(right, test.guessed) and (smaller or test.beats(right, now))):
@@ -144,6 +162,5 @@ def _cautions(found: Findings) -> list[str]:
     if len(table.classes) > 10 and source.frame[table.decision].dtype.kind in "iuf":
         said.append("Each number in the outcome is a class; for ranges, use --decision-bins 3.")
     if table.unlabelled:
-        rows = count(table.unlabelled, "row")
-        said.append(f"The class is missing in {rows}, which the regions put outside every class.")
+        said.append(without_class(found))
     return said

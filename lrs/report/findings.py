@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,10 +33,8 @@ class Findings:
         self.labelled = table.labels >= 0
         self.class_sizes = np.bincount(table.labels[self.labelled])
 
-        self.reduct, self.core = (
-            reduct(table, preserve, tolerance=self.tolerance),
-            core(table, preserve),
-        )
+        self.reduct = reduct(table, preserve, tolerance=self.tolerance)
+        self.core = core(table, preserve)
         self.rules = rules(only(table, self.reduct.attributes))
         whole = relabel(table, preserve).whole
         self.confused = whole.errors / whole.total  # before the search's first step
@@ -52,6 +49,7 @@ class Findings:
         granule = chosen if self.tolerance else self.granule
         cell = pd.factorize(granule * np.int64(len(table.classes) + 1) + table.labels + 1)[0]
         self.inside, self.size = np.bincount(cell)[cell], np.bincount(granule)[granule]
+        self.labelled_size = np.bincount(granule, self.labelled).astype(np.int64)[granule]
         largest = np.argsort(-self.class_sizes, kind="stable")[:MOST_CLASSES]
         shown = [table.classes[label] for label in sorted(largest)]
         if self.concept is not None:
@@ -85,8 +83,16 @@ class Findings:
         """Each row's region for its own class. For a row of the concept, that is the verdict."""
         return np.where(self.labelled, verdicts(self.inside, self.size, alpha, beta), UNLABELLED)
 
-    def split(self, alpha: Any, beta: Any) -> list[int]:
-        """The positive, boundary and negative rows: of the concept, or else of their own class."""
+    def split(self, alpha: Fraction, beta: Fraction, labelled_only: bool = False) -> list[int]:
+        """The positive, boundary and negative rows: of the concept, or else of their own class.
+
+        With `labelled_only`, they are those of the file without its rows that have no class.
+        """
         if self.concept is None:
-            return np.bincount(self.own_regions(alpha, beta), minlength=3)[2::-1].tolist()
-        return list(regions(self.table, self.concept, alpha, beta, self.basis).sizes.values())
+            size = self.labelled_size if labelled_only else self.size
+            own = verdicts(self.inside[self.labelled], size[self.labelled], alpha, beta)
+            return np.bincount(own, minlength=3)[::-1].tolist()
+        table = self.table
+        if labelled_only and table.unlabelled:
+            table = table.take(np.flatnonzero(self.labelled))
+        return list(regions(table, self.concept, alpha, beta, self.basis).sizes.values())

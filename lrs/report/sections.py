@@ -13,9 +13,10 @@ from lrs.report.source import IGNORED
 def reading(found: Findings) -> Html:
     source, data = found.source, found.table
     gaps = int(source.frame[list(data.attributes)].isna().to_numpy().sum())
-    aside = [(short(n), "ignored" if w == IGNORED else w, "no") for n, w in source.aside.items()]
+    aside = [(short(name), why, "no") for name, why in source.aside.items()]
     aside += [(short(name), why, "yes, as you asked") for name, why in source.kept.items()]
     aside += [(short(name), "measurements that never repeat", "yes") for name in source.doubtful]
+    screened = any(why != IGNORED for why in source.aside.values())
     return block(
         f"The file has {count(len(data), 'row')}. The outcome is "
         f"{names([data.decision])}, with {count(len(data.classes), 'class')}: "
@@ -25,10 +26,9 @@ def reading(found: Findings) -> Html:
         f"The reader made {count(len(source.notes[10:]), 'more note')}." * (len(source.notes) > 10),
         f"{count(gaps, 'cell')} had no value, which counts as a value of its own." * (gaps > 0),
         f"The reduct, the rules and the test leave out {count(data.unlabelled, 'row')} with no "
-        "class. The regions count such rows as outside every class, so they lower each class's "
-        "share of their group." * (data.unlabelled > 0),
+        "class." * (data.unlabelled > 0),
         "Identifiers, dates and free text tell rows apart without saying anything about them, so "
-        "they are set aside. Bring a column back with --keep." * bool(source.aside),
+        "they are set aside. Bring a column back with --keep." * screened,
         listing(["Column", "Taken as", "Used"], aside, "lll") or "No column was set aside.",
     )
 
@@ -36,15 +36,14 @@ def reading(found: Findings) -> Html:
 def cuts(found: Findings) -> Html:
     chosen, made = set(found.reduct.attributes), found.table.cuts
     if not made:
-        return block("No column has more than 10 different numbers, so none was cut.")
+        return block("None was cut: no column taken as numbers has more than 10 different ones.")
     rows = []
     for name in sorted(made, key=lambda name: name not in chosen):
         points = [f"{point:.15g}" for point in made[name]]
         points = points if len(points) <= 12 else [*points[:10], "…", points[-1]]
         rows.append((short(name), f"{len(made[name]) + 1:,}", ", ".join(points) or "none"))
-    how = {"caim": "where the classes change (CAIM)"}.get(
-        found.request.method, "of equal frequency"
-    )
+    caim = found.request.method == "caim"
+    how = "where the classes change (CAIM)" if caim else "of equal frequency"
     return block(
         f"In {count(len(made), 'column')}, the numbers were cut into intervals {how}. A value on "
         "a cut belongs to the interval below it.",
@@ -116,6 +115,9 @@ def regions(found: Findings) -> Html:
     head = [Html(f'<span style="color:{colour}">■</span>&nbsp;{key}') for colour, key in keys]
     return block(
         f"{limits} The regions are computed on {basis}. regions.csv gives those of each row.",
+        "Here, in the chart below and in regions.csv, a row with no class counts against every "
+        "class in its group, which moves rows towards negative. Its own region is no prediction "
+        "of its class." * (data.unlabelled > 0),
         table(["Class", "All rows", *head], rows, "llrrr", "wide"),
         f"These are {len(rows)} of the {len(data.classes):,} classes, the largest among them; "
         "--concept picks another." * (len(rows) < len(data.classes)),
@@ -152,29 +154,24 @@ def accuracy(found: Findings) -> Html:
     if (test := found.holdout) is None:
         return block(verdict(found))
     right, answered, sound = test.outcomes[found.tolerance].mean()
+    among_answered = sound / answered if answered else 0
     about = "" if found.concept is None else f" on {names([found.concept])} or not"
     scores = [
         ("Always the most frequent class", 1, test.guessed.mean(), GREY),
         ("The rules, answering every row", 1, right, BLUE),
-        (
-            f"The rules{about}, deferring where unsure",
-            answered,
-            sound / answered if answered else 0,
-            BLUE,
-        ),
+        (f"The rules{about}, deferring where unsure", answered, among_answered, BLUE),
     ]
     rows = [
         (who, bar((share, colour)), percent(share) if covered else "–", percent(covered))
         for who, covered, share, colour in scores
     ]
+    copies = f" Copies of a row ({test.copies:,}) stayed in its part." if test.copies else ""
     tested, total = len(test.fold), found.labelled.sum()
     return block(
         f"To save time, this test takes a random sample of {tested:,} of the {total:,} rows. With "
         "all of them to learn from, the rules may do better." * int(tested < total),
         f"The rows were shuffled into {FOLDS} parts, and each was judged by cuts, a reduct and "
-        "rules made from the others alone."
-        + f" Copies of a row ({test.copies:,}) stayed in its part."
-        * (test.copies > 0),
+        f"rules made from the others alone.{copies}",
         table(["On rows held out", "Accuracy", "", "Coverage"], rows, "llrr"),
         verdict(found) * (len(found.table.classes) > 1),
     )

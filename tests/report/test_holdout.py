@@ -59,6 +59,12 @@ def test_noise_leads_to_a_tolerance_that_finds_the_true_columns(findings):
     assert "keeps 2 columns: “a2” and “a7”" in advice(found)
 
 
+def test_a_tolerance_that_keeps_no_column_is_never_advised(findings):
+    found = findings(random_table(200, 2).assign(d=lambda table: table.a0 > 2))
+    found.reducts[0.1] = ()  # as when only the folds, or the sample, lie above the tolerance
+    assert advice(found) == ""
+
+
 def test_a_sample_is_owned_up_to(findings, monkeypatch):
     monkeypatch.setattr(holdout, "MOST_ROWS", 1000)
     found = findings(random_table(1200, 3).assign(d=lambda table: table.a0 > 1))

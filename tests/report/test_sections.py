@@ -58,6 +58,27 @@ def test_names_and_values_stay_text(findings):
         assert figure(found).data.startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize(
+    ("concept", "answer", "loss"),
+    [
+        (None, "30 of 30 with a class (100%)", "their own class from 30 to 0"),
+        ("x", "15 can be accepted and 15 rejected, which leaves 0", "“x” from 15 to 0"),
+    ],
+)
+def test_rows_with_no_class_do_not_hide_what_the_others_decide(findings, concept, answer, loss):
+    said = words(findings({"a": ROWS % 2, "d": [*"xy" * 15, *[None] * 30]}, concept=concept))
+    assert answer in said and loss in said and "no prediction" in said
+
+
+def test_a_twin_with_no_class_leaves_a_row_unconfirmed(findings):
+    table = {"a": ROWS % 5, "b": ROWS % 6, "d": [*"xy" * 15, *[None] * 30]}
+    assert "100% of the rows with a class look like no other" in words(findings(table))
+
+
+def test_keep_is_not_offered_for_a_column_that_was_ignored(findings):
+    assert "--keep" not in words(findings({"a": ROWS % 2, "b": 1, "d": ROWS % 2}, ignore="b"))
+
+
 def test_the_page_says_which_columns_the_regions_rest_on(findings):
     table = {"a": ROWS % 2, "b": ROWS % 7, "d": (ROWS % 2) ^ (ROWS < 3)}
     assert "computed on all the columns used (2)" in words(findings(table))
