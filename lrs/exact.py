@@ -78,8 +78,11 @@ def _narrow(separation: Separation, greedy: list[int]) -> Iterator[tuple[list[in
         limits = (lower, len(best) - 1)
         searches = {n: searches.get(n) or _reducts(separation, n) for n in limits}
         for limit, search in searches.items():
-            found = next(search, [])
-            best, lower = found or best, limit + 1 if found == [] else lower
+            found = next(search, [])  # a reduct, None for none yet, or [] for none at all
+            if found:
+                best = found
+            elif found is not None:
+                lower = limit + 1
             yield best, lower
             if found is not None:
                 break
@@ -91,7 +94,8 @@ def _narrow(separation: Separation, greedy: list[int]) -> Iterator[tuple[list[in
         if attribute not in best:
             forced = [a for a in best if a < attribute] + [attribute]
             for found in _reducts(separation, lower, forced, banned):
-                yield (best := found or best), lower
+                best = found or best
+                yield best, lower
                 if found:
                     break
             else:
@@ -145,7 +149,8 @@ def _while_learning(separation: Separation) -> Spells:
     known, idle, patience = -1, 4, 4
     # An attribute can look spare until the set that needs it is learnt, so a round may pass over
     # some reducts. One that learns nothing has passed over none.
-    while known < (known := len(separation.family)):
+    while known < len(separation.family):
+        known = len(separation.family)
         for found in separation.candidates():
             idle += 1
             if found is not None and tuple(found) not in given and separation.confirms(found):
