@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 VERDICTS = ("holds only when", "holds", "does not hold", "not tested")
+UNTESTED = "None", "not tested: this run lacks the tables"  # as evidence and verdict
+
+Finding = tuple[str, str, str]  # a claim, its evidence and its verdict
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Claim:
         return next(start for start in VERDICTS if self.verdict.startswith(start))
 
 
+def verdict(always: object, sometimes: object = False, when: str = "") -> str:
+    """The verdict on a claim that holds always, or else at least `when` a condition is met."""
+    return "holds" if always else f"holds only when {when}" if sometimes else "does not hold"
+
+
 def markdown(claims: Iterable[Claim], links: bool = False) -> str:
     """The claims as a table for `IPython.display.Markdown`, with links to notebooks if wished.
 
@@ -41,8 +49,8 @@ def markdown(claims: Iterable[Claim], links: bool = False) -> str:
     header = ["Claim", "Evidence", "Verdict"] + ["Notebook"] * links
     lines = [f"| {' | '.join(header)} |", "|:--" * len(header) + "|"]
     for claim in claims:
-        verdict = claim.verdict.replace(claim.outcome, f"**{claim.outcome}**", 1)
+        ruling = claim.verdict.replace(claim.outcome, f"**{claim.outcome}**", 1)
         link = f"[{claim.notebook.partition('_')[0]}]({claim.notebook}.ipynb)"
-        cells = [claim.claim, claim.evidence, verdict] + [link] * links
+        cells = [claim.claim, claim.evidence, ruling] + [link] * links
         lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
     return "\n".join(lines)

@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from lrs.compendium.claims import Claim
+from lrs.compendium.claims import UNTESTED, Claim, Finding, verdict
 from lrs.compendium.distribution_experiments import NAMES, OUTPUTS, TABLES, TIMES, census
 from lrs.compendium.run import Run
 from lrs.datasets import REGISTRY
@@ -22,9 +22,6 @@ STATED = {
     "< 0.981": (["vehicle", "ionosphere", "glass", "heart", "pima"], pd.Interval(0, 0.981, "left")),
 }
 PLAIN_CORE = "QGARA-FS (plain core)"
-_UNTESTED = "none", "not tested: this run lacks the tables"
-
-Finding = tuple[str, str, str]  # a claim, its evidence and its verdict
 
 
 def claims(run: Run) -> list[Claim]:
@@ -50,24 +47,20 @@ def titles(names: Iterable[str]) -> str:
     return ", ".join(REGISTRY[name].title for name in names) or "none"
 
 
-def _holds(condition: object) -> str:
-    return "holds" if condition else "does not hold"
-
-
 def _theory(sets: pd.DataFrame) -> Iterator[Finding]:
     wrong = sets[sets["Theorem 1"] != sets["consistent"]]
     yield (
         "Q-MDRA's first defect: its test of consistency (Theorem 1) is blind to ties",
         f"It passes {len(wrong):,} inconsistent sets among {len(sets):,}, the first in a table of "
         f"{wrong['rows'].min()} rows; {(~wrong['tied']).sum()} of them in tables with no tie",
-        _holds(len(wrong) and wrong["tied"].all()),
+        verdict(len(wrong) and wrong["tied"].all()),
     )
     xor = plainly.from_digits("a b d", "000 011 101 110")
     chosen, gamma = q_mdra(xor).attributes, partial(plainly.consistency, *plainly.plain(xor))
     yield (
         r"Q-MDRA's second defect: it can stop short of $\gamma^{MD}_C$",
         f"On XOR it stops with {len(chosen)} attributes, at {gamma(chosen)} against {gamma('ab')}",
-        _holds(gamma(chosen) < gamma("ab")),
+        verdict(gamma(chosen) < gamma("ab")),
     )
     for name, test, statement in [
         ("Theorem 2", "Theorem 2", "it separates every pair that TGran separates"),
@@ -78,7 +71,7 @@ def _theory(sets: pd.DataFrame) -> Iterator[Finding]:
         agree = sets[test] == sets["consistent"]
         evidence = f"True of {agree.sum():,} of {len(sets):,} attribute sets"
         evidence += f", in {sets['table'].nunique():,} tables"
-        yield f"{name}: $B$ is consistent exactly when {statement}", evidence, _holds(agree.all())
+        yield f"{name}: $B$ is consistent exactly when {statement}", evidence, verdict(agree.all())
     example = plainly.stand_in()
     chosen_by = [search(example).attributes for search in (q_mdra, mdrauce, mdraudd)]
     reducts = [plainly.is_reduct(*plainly.plain(example), B) for B in chosen_by]
@@ -98,7 +91,7 @@ def _dependencies(tables: pd.DataFrame) -> Iterator[Finding]:
         claim = rf"Table 2: $\gamma_C$ {stated} for {titles(names)}"
         gamma = whole[whole["table"].isin(names)].set_index(["discretizer", "table"])["gamma"]
         if gamma.empty:
-            yield claim, *_UNTESTED
+            yield claim, *UNTESTED
             continue
         misses, parts = [], []
         for discretizer, label in (("CAIM", "CAIM"), ("CAIM + 1", "with one more interval")):
@@ -109,17 +102,15 @@ def _dependencies(tables: pd.DataFrame) -> Iterator[Finding]:
                 f"{label}: {tried - len(outside)} of {tried}" + f" ({others})" * bool(others)
             )
             misses.append(others)
-        verdict = _holds(not misses[0])
-        if misses[0] and not misses[1]:
-            verdict = "holds only when CAIM takes one more interval"
-        yield claim, "; ".join(parts), verdict
+        when = "CAIM takes one more interval"
+        yield claim, "; ".join(parts), verdict(not misses[0], not misses[1], when)
 
 
 def _answers(outputs: pd.DataFrame) -> Iterator[Finding]:
     defects = "Q-MDRA's answer need not be consistent"
     correct = "MDRAUCE and MDRAUDD return maximum distribution reducts"
     if outputs.empty:
-        yield from ((claim, *_UNTESTED) for claim in (defects, correct))
+        yield from ((claim, *UNTESTED) for claim in (defects, correct))
         return
     good = outputs.groupby("method")[["consistent", "minimal"]].sum()
     count = outputs["table"].nunique()
@@ -130,11 +121,10 @@ def _answers(outputs: pd.DataFrame) -> Iterator[Finding]:
         f"on {bad['Q-MDRA (going on)']} if it goes on past a stall",
         "holds" if bad["Q-MDRA"] else "not tested: no table of this run provokes it",
     )
-    verdict = _holds(not bad[NEW].any())
-    if verdict == "holds" and (good["minimal"][NEW] < count).any():
-        verdict = "holds only when a deletion pass follows"
+    consistent, minimal = (good.loc[NEW] == count).all()
     parts = [f"{m}: consistent on {c}, minimal on {k}" for m, c, k in good.loc[NEW].itertuples()]
-    yield correct, f"Of {count} tables, " + "; ".join(parts), verdict
+    evidence = f"Of {count} tables, " + "; ".join(parts)
+    yield correct, evidence, verdict(consistent and minimal, consistent, "a deletion pass follows")
 
 
 def contest(
@@ -170,7 +160,7 @@ def _judged(answers: pd.DataFrame, needed: int | None) -> tuple[str, str]:
         tally = f"on {yes['time']} of {len(answers)} in time{unclear} and {yes['work']} in work"
         evidence = f"{tally}; median {evidence}"
     if met.all() or not possible.any():
-        return evidence, _holds(met.all())
+        return evidence, verdict(met.all())
     if met.any():
         undecided = f" (undecided in {met.idxmin()})" if possible.all() else ""
         return evidence, f"holds only when cost is counted in {met.idxmax()}{undecided}"
@@ -180,13 +170,13 @@ def _judged(answers: pd.DataFrame, needed: int | None) -> tuple[str, str]:
 
 def _either_core(halving: tuple[str, str], plain: tuple[str, str]) -> tuple[str, str]:
     """We do not know how the paper's QGARA-FS found its core, so the plain way gets a say too."""
-    (evidence, verdict), (other_evidence, other) = halving, plain
-    if other == verdict or verdict == "holds" or not other.startswith("holds"):
+    (evidence, own), (other_evidence, other) = halving, plain
+    if other == own or own == "holds" or not other.startswith("holds"):
         return halving
     if other != "holds":
         start = f"{other} and"
     else:
-        start = f"{verdict}, or" if verdict.startswith("holds") else "holds only when"
+        start = f"{own}, or" if own.startswith("holds") else "holds only when"
     evidence += f". With a plain core: {other_evidence}"
     return evidence, f"{start} QGARA-FS finds its core the plain way"
 
@@ -210,11 +200,11 @@ def _speeds(times: pd.DataFrame) -> Iterator[Finding]:
         ("Dropping rows speeds up MDRAUDD", times, [DD], [f"{DD} (keeping)"], 1, most),
     ]:
         if runs.empty:
-            yield claim, *_UNTESTED
+            yield claim, *UNTESTED
             continue
-        evidence, verdict = found = _judged(contest(runs, winners, losers, share), needed)
+        evidence, ruling = _judged(contest(runs, winners, losers, share), needed)
         if FS in losers:
             plain = [PLAIN_CORE if method == FS else method for method in losers]
             other = _judged(contest(runs, winners, plain, share), needed)
-            evidence, verdict = _either_core(found, other)
-        yield claim, evidence[0].upper() + evidence[1:], verdict
+            evidence, ruling = _either_core((evidence, ruling), other)
+        yield claim, evidence[0].upper() + evidence[1:], ruling

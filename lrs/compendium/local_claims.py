@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from pandas import DataFrame, Series
 
-from lrs.compendium.claims import Claim
+from lrs.compendium.claims import UNTESTED, Claim, verdict
 from lrs.compendium.local_experiments import EXTREMES, PRINTED, SCALING, SIZES, THRESHOLDS, VARIANTS
-from lrs.compendium.local_theory import PAPER, theory_claims, verdict
+from lrs.compendium.local_theory import PAPER, theory_claims
 from lrs.compendium.run import Run
 from lrs.datasets import REGISTRY
 
@@ -41,18 +41,13 @@ def _against_clrs(results: DataFrame, by: str, measure: str = "comparisons") -> 
 
 
 def _table_2() -> tuple[str, str]:
-    wrong = [
-        f"{entry.title} has {actual:,} {what}, not {printed:,}"
-        for name, shape in PRINTED.items()
-        for entry in [REGISTRY[name]]
-        for what, actual, printed in zip(
-            ("rows", "attributes", "classes"),
-            (entry.rows, entry.attributes, len(entry.classes)),
-            shape,
-            strict=True,
-        )
-        if actual != printed
-    ]
+    wrong = []
+    for table, shape in PRINTED.items():
+        entry = REGISTRY[table]
+        ours = {"rows": entry.rows, "attributes": entry.attributes, "classes": len(entry.classes)}
+        for (what, actual), printed in zip(ours.items(), shape, strict=True):
+            if actual != printed:
+                wrong.append(f"{entry.title} has {actual:,} {what}, not {printed:,}")
     name = "The table called Parkinsons Telemonitoring has the shape of Wall-Following"
     return ". ".join([*wrong, name]), f"holds only when {len(wrong)} figures and a name are amended"
 
@@ -168,7 +163,7 @@ def experiment_claims(
 
     def judged(claim: str, judge: Callable[..., tuple[str, str]], *needed: DataFrame) -> Claim:
         lacking = any(results.empty for results in needed)
-        found = ("None", "not tested: this run lacks the tables") if lacking else judge(*needed)
+        found = UNTESTED if lacking else judge(*needed)
         return Claim(PAPER, claim, *found, "03_double_local_experiments")
 
     return [

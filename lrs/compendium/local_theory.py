@@ -8,21 +8,15 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 import pandas as pd
 
-from lrs.compendium.claims import Claim
+from lrs.compendium.claims import Claim, Finding, verdict
 from lrs.compendium.local_experiments import PAIRS
 from lrs.papers import clrs, example_1, fadllrs
-from lrs.papers import local_definitions as plain
+from lrs.papers import local_definitions as plainly
 from lrs.thresholds import exact
 
 PAPER = "Xu and Zhou (2023)"
 MOST_ROWS = 5
 INNER, EQUAL, OUTER = "0 < β < α < 1", "0 < β = α < 1", "β = 0 or α = 1"
-Finding = tuple[str, str, str]  # a claim, the evidence and the verdict
-
-
-def verdict(always: bool, sometimes: bool = False, when: str = "") -> str:
-    """The verdict on a claim that holds always, or else at least `when` a condition is met."""
-    return "holds" if always else f"holds only when {when}" if sometimes else "does not hold"
 
 
 @cache
@@ -31,14 +25,14 @@ def survey() -> pd.DataFrame:
     shares = sorted({Fraction(k, n) for n in range(1, MOST_ROWS + 1) for k in range(n + 1)})
     rows = []
     for (U, X), (beta, alpha) in product(
-        plain.small_universes(MOST_ROWS), combinations_with_replacement(shares, 2)
+        plainly.small_universes(MOST_ROWS), combinations_with_replacement(shares, 2)
     ):
         kind = OUTER if beta == 0 or alpha == 1 else EQUAL if alpha == beta else INNER
-        four = plain.definition_4(U, X, alpha, beta)
+        four = plainly.definition_4(U, X, alpha, beta)
         overlap = bool(four.positive & four.negative)
         try:
-            same = plain.definition_7(U, X, alpha, beta) == four
-            same &= plain.definition_8(U, X, alpha, beta) == four
+            same = plainly.definition_7(U, X, alpha, beta) == four
+            same &= plainly.definition_8(U, X, alpha, beta) == four
             outcome = same, not same, False
         except ZeroDivisionError:
             outcome = False, False, True
@@ -70,10 +64,10 @@ def exponents(scaling: pd.DataFrame, measure: str) -> pd.DataFrame:
 
 
 def _probabilities() -> Iterator[Finding]:
-    share = plain.double_local_probability
+    share = plainly.double_local_probability
     same = [
-        plain.probability(U, X, x) == share(*map(len, plain.halves(U, X, x)))
-        for U, X in plain.small_universes(MOST_ROWS)
+        plainly.probability(U, X, x) == share(*map(len, plainly.halves(U, X, x)))
+        for U, X in plainly.small_universes(MOST_ROWS)
         for x in U
     ]
     yield (

@@ -15,7 +15,7 @@ from lrs.compendium.execute import defaults
 from lrs.compendium.experiment import Settings, settings_of, table_names
 from lrs.compendium.records import Record, write
 
-COMMON = ("seed", "repeats", "max_rows", "tables")
+SETTINGS = ("seed", "repeats", "max_rows")
 MANIFEST = "lrs-run.json"  # marks a run's folder, and lets `--out` alone resume it
 
 
@@ -81,13 +81,13 @@ class Plan:
 
     def __post_init__(self) -> None:
         own = {name for notebook in self.notebooks for name in defaults(source(notebook))}
-        known = sorted(own.union(COMMON) - {"profile", "out"})
+        known = sorted({*own, *SETTINGS, "tables"} - {"profile", "out"})
         for name in self.parameters:
             if name in ("profile", "out"):
                 raise ValueError(f"give {name} as --{name}, not with -p")
             if name not in known:
                 raise ValueError(f"unknown parameter {name!r}; choose from {', '.join(known)}")
-        sampled = self.settings.max_rows
+        sampled = self.settings.max_rows  # this and the next line also check the values
         table_names(self.parameters.get("tables"))
         if not self.in_place:
             return
@@ -105,7 +105,7 @@ class Plan:
 
     @property
     def settings(self) -> Settings:
-        return settings_of(self.profile, **{name: self.parameters.get(name) for name in COMMON[:3]})
+        return settings_of(self.profile, **{name: self.parameters.get(name) for name in SETTINGS})
 
     def records(self) -> list[Record]:
         """The committed records of the experiments that this plan reruns."""
@@ -129,14 +129,13 @@ class Plan:
 
     def seconds(self) -> float:
         """How long they would take on whole tables, going by the recorded run."""
-        tables = self.tables()
-        return sum(
-            stamp["seconds"] / stamp["settings"]["repeats"] * repeats
-            for record in self.records()
-            for repeats in [self.settings.repeats if record.about["repeated"] else 1]
-            for table, stamp in record.stamps.items()
-            if record.about["synthetic"] or table in tables
-        )
+        tables, total = self.tables(), 0.0
+        for record in self.records():
+            repeats = self.settings.repeats if record.about["repeated"] else 1
+            for table, stamp in record.stamps.items():
+                if record.about["synthetic"] or table in tables:
+                    total += stamp["seconds"] / stamp["settings"]["repeats"] * repeats
+        return total
 
     def open(self, out: Path | None) -> Path:
         """Make `out`, or a new folder under runs/, the folder of this run."""

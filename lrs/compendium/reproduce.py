@@ -37,7 +37,7 @@ def reproduce(
     """Do what `lrs reproduce` does. True unless a notebook failed or the results differ."""
     plan = Plan.of(notebooks, profile, parameters or {}, out, in_place)
     if in_place and plan.profile == "recorded":
-        return all([_redraw(notebook) for notebook in plan.notebooks])  # noqa: C419 (redraw all)
+        return not _redraw_all(plan)
     _announce(plan)
     missing = {} if plan.profile == "recorded" else datasets.ensure(plan.tables())
     for reason in dict.fromkeys(missing.values()):
@@ -185,13 +185,18 @@ def _publish(plan: Plan, folder: Path) -> list[str]:
         record.save(paths.ROOT)
         stale |= {name[:2] for name in readers - chosen}
     say("Redrawing from the new record")
-    failed = [name for name in plan.notebooks if not _redraw(name)]
+    failed = _redraw_all(plan)
     if records and not any(map(is_overview, chosen)):
         stale.add("00")
     if stale:
         numbers = " ".join(sorted(stale))
         say(f"Others show these results too: lrs reproduce {numbers} --profile recorded --in-place")
     return failed
+
+
+def _redraw_all(plan: Plan) -> list[str]:
+    """Redraw every notebook, even after a failure. Return those that fail."""
+    return [name for name in plan.notebooks if not _redraw(name)]
 
 
 def _redraw(name: str) -> bool:
