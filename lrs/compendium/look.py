@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, PURPLE, GREY, BLACK = "#56B4E9", "#CC79A7", "#999999", "#222222"
 PALETTE = [BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, GREY, BLACK]
+PALE = "#BFE0F5"  # a ground for black text
 
 # Methods of different papers share a colour, since they never share a figure.
 COLOURS = {
@@ -48,7 +49,6 @@ _STYLE: dict[Any, Any] = {
     "figure.titlesize": 12,
     "font.size": 10,
     "grid.color": "#E8E8E8",
-    "image.cmap": "cividis",
     "legend.frameon": False,
     "lines.markersize": 4,
     "xtick.labelsize": 9,

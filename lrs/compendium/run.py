@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -20,6 +20,26 @@ from lrs.compendium.experiment import Experiment, Settings, settings_of, table_n
 from lrs.compendium.records import Record, write
 
 
+class _Shown(NamedTuple):
+    """An experiment's results in this run: where they are, and on which tables."""
+
+    experiment: Experiment
+    record: Record
+    tables: list[str]
+
+    def notes(self) -> list[str]:
+        """A sentence on the tables that were sampled, and one on those that are missing."""
+        sampled: dict[int, list[str]] = {}
+        for table in self.tables:
+            cap = self.record.stamps[table]["settings"]["max_rows"]
+            if cap and not self.experiment.synthetic:
+                sampled.setdefault(cap, []).append(table)
+        notes = [f"Sampled to {cap:,} rows: {', '.join(names)}." for cap, names in sampled.items()]
+        if missing := [table for table in self.experiment.tables if table not in self.tables]:
+            notes.append(f"Missing from this run: {', '.join(missing)}.")
+        return notes
+
+
 class Run:
     """Where a notebook gets its results and puts its figures. It also sets the look.
 
@@ -27,7 +47,7 @@ class Run:
         frame = run.results(EXPERIMENT, bins=bins)
         run.describe()
         run.check(EXPERIMENT, ["wine"])
-        run.show(figure, "03_times")
+        run.show(figure, "03_times", EXPERIMENT)
 
     The profile "recorded" shows `data/results/`, and never downloads. Any other profile, or any
     overridden setting, reruns. `tables` narrows either. Files are written only under `out`.
@@ -54,7 +74,7 @@ class Run:
         if self.out == paths.ROOT:
             raise ValueError("out would overwrite the record; use `lrs reproduce --in-place`")
         self._fresh: dict[str, Record] = {}
-        self._shown: dict[str, tuple[Experiment, Record, list[str]]] = {}
+        self._shown: dict[str, _Shown] = {}
         self._unavailable: dict[str, str] | None = None
         look.apply()
 
@@ -79,25 +99,15 @@ class Run:
         else:
             fresh, tables = self._rerun(experiment, wanted)
             record = fresh if tables else record  # with no rows to give, the record has the columns
-        self._shown[experiment.name] = experiment, record, tables
+        self._shown[experiment.name] = _Shown(experiment, record, tables)
         return record.frame(tables)
-
-    def missing(self, *experiments: Experiment) -> list[str]:
-        """The tables that these experiments lack (default: every experiment asked for so far)."""
-        lacking = (
-            table
-            for experiment, _, tables in self._about(experiments)
-            for table in experiment.tables
-            if table not in tables
-        )
-        return list(dict.fromkeys(lacking))
 
     def check(self, experiment: Experiment, tables: Iterable[str]) -> None:
         """Recompute one repeat on these tables, and assert that it equals the results shown.
 
         Name small bundled tables: this is what fails a stale record under nbval.
         """
-        [(_, shown, present)] = self._about([experiment])
+        _, shown, present = self._about(experiment)
         again = Record(None, experiment.name)
         for table in tables:
             if table not in experiment.tables:
@@ -115,11 +125,12 @@ class Run:
         else:
             print("Not recomputed: this run leaves those tables out.")
 
-    def describe(self, *experiments: Experiment) -> None:
-        """Print which run is shown, for these experiments (default: all asked for so far)."""
+    def describe(self) -> None:
+        """Print which run is shown, for every experiment asked for so far."""
         lines: list[str] = []
         machines: dict[str, None] = {}
-        for experiment, record, tables in self._about(experiments):
+        for shown in self._shown.values():
+            experiment, record, tables = shown
             stamps = [record.stamps[table] for table in tables]
             machines |= {f"Measured on {s['processor']}; {s['versions']}.": None for s in stamps}
             source = "recorded run" if record.root == paths.ROOT else f"rerun ({self.profile})"
@@ -128,16 +139,15 @@ class Run:
                 facts += [f"seed {settings['seed']}", _count(settings["repeats"], "repeat")]
                 facts += [f"{name} = {value}" for name, value in settings["options"].items()]
             summary = f"{experiment.name}: {', '.join(dict.fromkeys(facts))}."
-            lines.append(" ".join([summary, *self._notes([experiment])]))
+            lines.append(" ".join([summary, *shown.notes()]))
         print("\n".join([*lines, *machines]) or f"Profile {self.profile}: no experiments so far.")
 
-    def show(self, figure: Figure, name: str, *experiments: Experiment) -> None:
+    def show(self, figure: Figure, name: str, experiment: Experiment | None = None) -> None:
         """Display and close a figure; under `out`, also write it as `figures/NAME.png`.
 
-        A footnote names the missing and the sampled tables of `experiments`. If none are given it
-        speaks of all so far, and leaves out the samples that an experiment takes in every profile.
+        If it draws an `experiment`, a footnote names the sampled and the missing tables.
         """
-        if notes := self._notes(experiments):
+        if experiment and (notes := self._about(experiment).notes()):
             footnote = textwrap.fill(" ".join(notes), int(16 * figure.get_figwidth()))
             figure.text(0.01, -0.01, footnote, va="top", fontsize=8, color="#555555")
         picture = look.png(figure)
@@ -190,25 +200,10 @@ class Run:
             with Path(log).open("a", encoding="utf-8") as file:
                 print(line, file=file)
 
-    def _about(
-        self, experiments: Sequence[Experiment]
-    ) -> list[tuple[Experiment, Record, list[str]]]:
-        for experiment in experiments:
-            if experiment.name not in self._shown:
-                self.results(experiment)
-        return [self._shown[e.name] for e in experiments] or list(self._shown.values())
-
-    def _notes(self, experiments: Sequence[Experiment]) -> list[str]:
-        sampled: dict[int, dict[str, None]] = {}
-        for experiment, record, tables in self._about(experiments):
-            for table in [] if experiment.synthetic else tables:
-                cap = record.stamps[table]["settings"]["max_rows"]
-                if cap and (experiments or cap != experiment.max_rows):
-                    sampled.setdefault(cap, {})[table] = None
-        notes = [f"Sampled to {cap:,} rows: {', '.join(names)}." for cap, names in sampled.items()]
-        if missing := self.missing(*experiments):
-            notes.append(f"Missing from this run: {', '.join(missing)}.")
-        return notes
+    def _about(self, experiment: Experiment) -> _Shown:
+        if experiment.name not in self._shown:
+            self.results(experiment)
+        return self._shown[experiment.name]
 
 
 def _count(number: int, noun: str) -> str:

@@ -103,7 +103,7 @@ def test_downloads_are_tried_once_and_never_under_recorded(monkeypatch):
     run = Run("quick")
     assert run.results(wider)["table"].tolist() == ["wine"]
     run.results(replace(wider, name="other"))
-    assert len(tried) == 1 and run.missing() == ["avila"]
+    assert len(tried) == 1
 
 
 def test_with_no_table_the_frame_is_empty_but_has_its_columns():
@@ -122,21 +122,20 @@ def test_check_recomputes_one_repeat_and_fails_a_stale_record():
 
 
 def test_figures_name_what_they_lack_and_are_written_only_under_out(tmp_path):
-    def footnotes(run, *experiments):
+    def footnotes(run, experiment=None):
         figure = plt.figure(figsize=(9, 1))
-        run.show(figure, "picture", *experiments)
+        run.show(figure, "picture", experiment)
         assert not plt.fignum_exists(figure.number)
         return [text.get_text() for text in figure.texts]
 
     run, study = Run("standard"), replace(SIZES, max_rows=300)
-    run.results(study)
-    assert footnotes(run) == []
     assert footnotes(run, study) == ["Sampled to 300 rows: wdbc."]
     assert not list(tmp_path.rglob("*.png"))
 
     run = Run("quick", tmp_path / "out", max_rows=200)
-    run.results(replace(SIZES, tables=["wine", "wdbc", "avila"]))
-    assert footnotes(run) == ["Sampled to 200 rows: wdbc. Missing from this run: avila."]
+    wider = replace(SIZES, tables=["wine", "wdbc", "avila"])
+    assert footnotes(run, wider) == ["Sampled to 200 rows: wdbc. Missing from this run: avila."]
+    assert footnotes(run) == []  # a worked example has nothing to do with the samples
     assert (tmp_path / "out/figures/picture.png").read_bytes().startswith(b"\x89PNG")
 
 
