@@ -1,36 +1,34 @@
 """A pandas column read as numbers, as bins or as counts."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from lrs import discretize
-from lrs.encoding import holds_numbers
+from lrs._threads import each
+from lrs.encoding import Values, floats, holds_numbers, more_values
 
 _FEW_VALUES = 10  # a column with no more values than this is left uncut by default
 
 
-def numbers(series: pd.Series) -> np.ndarray:
+def numbers(values: Values, name: Hashable) -> np.ndarray:
     """A column as floats, with NaN for missing."""
-    if series.dtype == np.float64:
-        return series.values
-    if not holds_numbers(series) and series.notna().any():
-        raise ValueError(f"column {series.name!r} does not hold numbers, so it cannot be cut")
-    return series.to_numpy(np.float64, na_value=np.nan)
+    if not holds_numbers(values) and not pd.isna(values).all():
+        raise ValueError(f"column {name!r} does not hold numbers, so it cannot be cut")
+    return floats(values)
 
 
-def bins_of(series: pd.Series, cuts: Sequence[float]) -> np.ndarray:
+def bins_of(values: Values, name: Hashable, cuts: Sequence[float]) -> np.ndarray:
     """The bin of each number, or of each interval that ``to_frame`` gave; -1 where missing."""
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        values = series.array.categories
-        if isinstance(values, pd.IntervalIndex):
-            if not values.isin(as_intervals(np.empty(0, np.int8), cuts).categories).all():
-                raise ValueError(f"the intervals in {series.name!r} are not those of its cuts")
-            values = values.right
-        bins = bins_of(pd.Series(values, name=series.name), cuts)
-        return np.append(bins, np.int8(-1))[series.array.codes]
-    return discretize.bin_of(numbers(series), np.array(cuts))
+    if isinstance(values, pd.Categorical):
+        known = values.categories
+        if isinstance(known, pd.IntervalIndex):
+            if not known.isin(as_intervals(np.empty(0, np.int8), cuts).categories).all():
+                raise ValueError(f"the intervals in {name!r} are not those of its cuts")
+            known = known.right
+        return np.append(bins_of(known, name, cuts), np.int8(-1))[values.codes]
+    return discretize.bin_of(numbers(values, name), np.array(cuts))
 
 
 def as_intervals(bins: np.ndarray, cuts: Sequence[float]) -> pd.Categorical:
@@ -39,25 +37,41 @@ def as_intervals(bins: np.ndarray, cuts: Sequence[float]) -> pd.Categorical:
     return pd.Categorical.from_codes(bins, breaks, ordered=True)
 
 
-def has_many_numbers(series: pd.Series, weights: np.ndarray | None = None) -> bool:
-    """Whether a column is one that is discretized by default."""
-    if not holds_numbers(series):
-        return False
-    values = numbers(series) if weights is None else numbers(series)[weights > 0]
-    if len({value for value in values[:32].tolist() if value == value}) > _FEW_VALUES:
-        return True
-    return int(np.count_nonzero(~np.isnan(pd.unique(values)))) > _FEW_VALUES
+def many_valued(columns: Mapping[Hashable, Values], weights: np.ndarray | None) -> list[Hashable]:
+    """The columns that are discretized by default."""
+    rows = slice(None) if weights is None else weights > 0
+    numeric = (name for name, values in columns.items() if holds_numbers(values))
+    return [name for name in numeric if more_values(floats(columns[name])[rows], _FEW_VALUES)]
 
 
-def row_counts(series: pd.Series) -> np.ndarray:
+def fit_cuts(
+    columns: Mapping[Hashable, Values],
+    names: Sequence[Hashable],
+    labels: np.ndarray | None,
+    bins: int,
+    weights: np.ndarray | None,
+) -> dict[Hashable, tuple[float, ...]]:
+    """The cuts of the named columns: by CAIM if there are labels, and else of equal frequency."""
+
+    def fit(name: Hashable) -> tuple[float, ...]:
+        values = numbers(columns[name], name)
+        if labels is None:
+            return tuple(discretize.equal_frequency(values, bins, weights).tolist())
+        return tuple(discretize.caim(values, labels, weights).tolist())
+
+    work = 30 * len(columns[names[0]]) if names else 0
+    return dict(zip(names, each(fit, names, work), strict=True))
+
+
+def row_counts(values: Values, name: Hashable) -> np.ndarray:
     """A column of weights, checked."""
-    counts = numbers(series) if holds_numbers(series) else np.full(len(series), np.nan)
+    counts = floats(values) if holds_numbers(values) else np.full(len(values), np.nan)
     wrong = ~((counts >= 0) & (counts == np.floor(counts)))
     if wrong.any():
         raise ValueError(
-            f"weights are whole numbers from 0 up, but column {series.name!r} "
-            f"holds {series.iloc[[wrong.argmax()]].tolist()[0]!r}"
+            f"weights are whole numbers from 0 up, but column {name!r} "
+            f"holds {values[[wrong.argmax()]].tolist()[0]!r}"
         )
     if counts.sum() >= 2**53:
-        raise ValueError(f"the weights in {series.name!r} must sum to less than 2**53")
+        raise ValueError(f"the weights in {name!r} must sum to less than 2**53")
     return counts.astype(np.int64)

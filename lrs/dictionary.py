@@ -12,22 +12,26 @@ from numpy import int64, uint64
 from lrs._compile import eight_bytes, kernel
 
 _FEW = 1024  # values whose table stays in the nearest cache
+_TEXT = pa.large_string()
 _ODD = 0x1E3779B97F4A7C15
 
 
 def text_codes(text: pa.ChunkedArray) -> np.ndarray:
     """Codes from 0 in order of appearance, and -1 for null."""
-    array = text.cast(pa.large_string())
-    array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-    _, offsets, data = array.buffers()
+    array = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+    array = array if array.type == _TEXT else array.cast(_TEXT)
+    valid, offsets, data = array.buffers()
     offsets = np.frombuffer(offsets, int64, len(array) + 1, 8 * array.offset)
     data = np.frombuffer(data or b"", np.uint8)
-    offsets.flags.writeable = data.flags.writeable = False
-    for room in (_FEW, len(array) // 8, len(array)):
+    offsets.setflags(write=False)
+    data.setflags(write=False)
+    for room in (min(_FEW, len(array)), len(array) // 8, len(array)):
         if (codes := _codes(data, offsets, len(array), room)) is not None:
             break
     if array.null_count:
-        codes |= -array.is_null().to_numpy(zero_copy_only=False).view(np.int8)
+        skip, bitmap = array.offset % 8, np.frombuffer(valid, np.uint8, offset=array.offset // 8)
+        bits = np.unpackbits(bitmap, count=skip + len(array), bitorder="little")
+        codes |= bits[skip:].view(np.int8) - 1
     return codes
 
 

@@ -4,11 +4,15 @@ Bins are closed on the right, cuts lie midway between observed values, and the o
 unbounded. Missing values take no part.
 """
 
+import math
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
 from lrs._compile import kernel
+
+_FEW_CLASSES, _LONG_RUN = 32, 2**14  # where merging the sorted classes beats one argsort
 
 
 def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = None) -> np.ndarray:
@@ -21,16 +25,17 @@ def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = 
         raise ValueError(f"bins must be a whole number from 1 up, not {bins!r}")
     if weights is None:
         ordered, weight = np.sort(values), None
-        ordered = ordered[: np.searchsorted(ordered, np.nan)]
+        ordered = ordered[: ordered.searchsorted(np.nan)]
     else:
         order = _order(values, weights > 0)
         ordered, weight = values[order], weights[order]
-    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # where a new value begins
-    if len(starts) >= bins:
-        ends = np.append(starts, len(ordered))
-        running = ends if weight is None else np.cumsum(weight)[ends - 1]
-        starts = starts[_even_cuts(running, int(bins))]
-    return _midpoints(ordered, starts)
+    last = np.empty(len(ordered), bool)  # of its value
+    last[:-1], last[-1:] = ordered[1:] != ordered[:-1], True
+    ends = last.nonzero()[0] + 1
+    if len(ends) <= bins:
+        return _midpoints(ordered, ends[:-1])
+    running = ends if weight is None else np.cumsum(weight)[ends - 1]
+    return _midpoints(ordered, ends[_even_cuts(running, int(bins))])
 
 
 @kernel
@@ -73,30 +78,48 @@ def caim(
     >>> caim(np.array([1.0, 2, 3, 4, 5]), np.array([0, 0, 1, 1, 1])).tolist()
     [2.5]
     """
-    weights = np.ones(len(values), np.int64) if weights is None else weights
-    order = _order(values, (labels >= 0) & (weights > 0))
-    if len(order) == 0:
+    ordered, labels, weights = _by_value(values, labels, weights)
+    if len(ordered) == 0:
         return np.empty(0)
-    ordered, labels, weights = values[order], labels[order].astype(np.uint32), weights[order]
-    counts = np.bincount(labels)
-    classes, counts[:] = np.count_nonzero(counts), 0
-    # Differences below this are rounding, which must not break a tie.
-    slack, scratch = 2e-15 * float(weights.sum()), np.empty(len(order))
+    counts = np.bincount(labels, weights)
+    # Differences below the slack are rounding, which must not break a tie.
+    classes, slack = np.count_nonzero(counts), 2e-15 * sum(counts.tolist())
+    scratch = np.zeros(len(counts), np.int64), np.empty(len(ordered))
+    labels = labels.astype(np.uint32)
 
-    def examine(start: int, stop: int) -> tuple[int, int, float, float, int]:
+    def examine(start: int, stop: int) -> tuple[Any, Any, Any]:
         rows = slice(start, stop)
-        found = _best_cut(ordered[rows], labels[rows], weights[rows], counts, scratch, slack)
-        return start, stop, found[0], found[1], start + found[2]
+        term, gain, cut = _best_cut(ordered[rows], labels[rows], weights[rows], *scratch, slack)
+        return term, gain, start + cut
 
-    intervals = [examine(0, len(order))]
-    while (gain := max(interval[3] for interval in intervals)) > -np.inf:
-        mean = sum(interval[2] for interval in intervals) / len(intervals)
-        if gain <= mean + slack and len(intervals) >= classes + extra:  # it would lower the mean
-            break
-        best = next(i for i, interval in enumerate(intervals) if interval[3] >= gain - slack)
-        start, stop, _, _, cut = intervals[best]
-        intervals[best : best + 1] = examine(start, cut), examine(cut, stop)
-    return _midpoints(ordered, np.array([interval[0] for interval in intervals[1:]], np.intp))
+    edges = [0, len(ordered)]
+    terms, gains, cuts = ([found] for found in examine(*edges))
+    while (gain := max(gains)) > -np.inf:
+        if len(terms) >= classes + extra and gain <= sum(terms) / len(terms) + slack:
+            break  # it would lower the mean
+        best = next(i for i, other in enumerate(gains) if other >= gain - slack)
+        edges.insert(best + 1, cuts[best])
+        halves, at = map(examine, edges[best : best + 2], edges[best + 1 :]), slice(best, best + 1)
+        terms[at], gains[at], cuts[at] = zip(*halves, strict=True)
+    return _midpoints(ordered, np.array(edges[1:-1], np.intp))
+
+
+def _by_value(
+    values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values, labels and weights of the rows that count, sorted by value."""
+    classes = labels.max() + 1 if weights is None and len(labels) > _LONG_RUN else 0
+    if 0 < classes <= min(_FEW_CLASSES, len(labels) // _LONG_RUN):
+        # Plain values sort several times as fast, and a stable sort then merges the runs.
+        runs = [np.sort(values.compress(labels == label)) for label in range(classes)]
+        runs = [run[: run.searchsorted(np.nan)] for run in runs]
+        labels = np.arange(classes, dtype=np.int8).repeat([len(run) for run in runs])
+        values = np.concatenate(runs)
+        order = values.argsort(kind="stable")
+    else:
+        order = _order(values, labels >= 0 if weights is None else (labels >= 0) & (weights > 0))
+    weights = np.ones(len(order), np.int64) if weights is None else weights[order]
+    return values[order], labels[order], weights
 
 
 @kernel
@@ -134,14 +157,14 @@ def bin_of(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     >>> bin_of(np.array([-9, 2.5, 2.6, np.nan]), np.array([2.5])).tolist()
     [0, 0, 1, -1]
     """
-    bins = np.searchsorted(cuts, values).astype(np.min_scalar_type(-len(cuts) - 1))
+    bins = cuts.searchsorted(values).astype(np.min_scalar_type(-len(cuts) - 1))
     bins[np.isnan(values)] = -1
     return bins
 
 
 def _order(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
-    rows = np.flatnonzero(keep & ~np.isnan(values))
-    return rows[np.argsort(values[rows])]
+    rows = (keep & (values == values)).nonzero()[0]
+    return rows[values[rows].argsort()]
 
 
 def _midpoints(ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -149,6 +172,8 @@ def _midpoints(ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
     for below, above in zip(ordered[starts - 1].tolist(), ordered[starts].tolist(), strict=True):
         middle = below / 2 + above / 2
         # Prefer 0.15 to 0.15000000000000002. The last two serve neighbouring and infinite values.
-        choices = (float(f"{middle:.15g}"), middle, below, np.nextafter(above, -np.inf))
-        cuts.append(next(cut for cut in choices if below <= cut < above and cut > -np.inf))
+        for cut in (float(f"{middle:.15g}"), middle, below, math.nextafter(above, -math.inf)):
+            if below <= cut < above and cut > -math.inf:
+                cuts.append(cut)
+                break
     return np.array(cuts, np.float64)

@@ -5,7 +5,7 @@ they have any, and otherwise by x0, x1, ...
 """
 
 from collections.abc import Callable, Hashable
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, Self
 
 import numpy as np
@@ -16,22 +16,29 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lrs.columns import as_intervals, bins_of
+from lrs.columns import as_intervals, bins_of, fit_cuts, many_valued, row_counts
 from lrs.discretize import equal_frequency
+from lrs.encoding import Values, arrays
 from lrs.induction import describe, induce, ranking
 from lrs.matching import Matcher
-from lrs.messages import no_such_class
+from lrs.messages import known, no_such_class
 from lrs.reduction import reduct
 from lrs.relabel import relabel
 from lrs.table import DecisionTable, Names
 from lrs.thresholds import DEFER, VERDICTS, Threshold, thresholds, verdicts
+
+Columns = dict[Hashable, Values]
 
 
 def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each row's position in the sorted classes, and those classes."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
-    labels, classes = pd.factorize(column_or_1d(y, warn=True), sort=True)
+    if isinstance(y, pd.Series) and isinstance(y.dtype, np.dtype | pd.StringDtype):
+        y = y.to_numpy()  # scikit-learn takes far longer to do the same
+    if not (isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iubO"):
+        y = column_or_1d(y, warn=True)
+    labels, classes = pd.factorize(y, sort=True)
     if labels.min() < 0:
         raise ValueError("Input y contains NaN: leave out the rows that have no class")
     if classes.dtype == object:
@@ -42,6 +49,17 @@ def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     ):
         raise ValueError("Unknown label type: continuous. y must hold classes, not measurements")
     return labels, classes
+
+
+def _weights(columns: Columns, labels: np.ndarray | None, sample_weight: Any) -> np.ndarray | None:
+    """The weights as counts, once all three are known to have one length."""
+    weights = None if sample_weight is None else column_or_1d(sample_weight, dtype=float)
+    check_consistent_length(next(iter(columns.values())), labels, weights)
+    if weights is None:
+        return None
+    if not (weights.any() and (weights >= 0).all() and (weights == weights.round()).all()):
+        raise ValueError("sample_weight counts rows: whole numbers from 0 up, not all zero")
+    return row_counts(weights, "sample_weight")
 
 
 class _OnTables(BaseEstimator):
@@ -57,12 +75,11 @@ class _OnTables(BaseEstimator):
         return tags
 
     def _names(self) -> list[str]:
-        known = hasattr(self, "feature_names_in_")
-        return list(
-            self.feature_names_in_ if known else map("x{}".format, range(self.n_features_in_))
-        )
+        if hasattr(self, "feature_names_in_"):
+            return self.feature_names_in_.tolist()
+        return [f"x{i}" for i in range(self.n_features_in_)]
 
-    def _frame(self, X: Any, reset: bool = False) -> pd.DataFrame:
+    def _columns(self, X: Any, reset: bool = False) -> Columns:
         if not reset:
             check_is_fitted(self)
         if isinstance(X, list | tuple):  # NumPy would turn the numbers of a mixed list into text
@@ -71,64 +88,71 @@ class _OnTables(BaseEstimator):
         X = validate_data(
             self, X, reset=reset, skip_check_array=as_it_is, dtype=None, ensure_all_finite=False
         )
-        if as_it_is:
-            return X.set_axis(self._names(), axis=1)
-        frame = pd.DataFrame(X, columns=self._names(), copy=False)
-        return frame.infer_objects() if X.dtype == object else frame
+        if not as_it_is:
+            frame = pd.DataFrame(X, copy=False)
+            X = frame.infer_objects() if X.dtype == object else frame
+        return arrays(X, self._names())
 
     def _table(self, X: Any, y: Any, sample_weight: Any) -> tuple[DecisionTable, np.ndarray]:
         """The table, whose decision numbers the classes, and those classes."""
-        frame = self._frame(X, reset=True)
-        if not self.__sklearn_tags__().target_tags.required:
-            y = np.zeros(len(frame), np.int8)
-        check_consistent_length(frame, y, sample_weight)
+        columns = self._columns(X, reset=True)
         labels, classes = _classes(y)
-        extra = {0: labels}  # every attribute's name is text, so these cannot clash with one
-        if sample_weight is not None:
-            extra[1] = weights = column_or_1d(sample_weight, dtype=float)
-            if not (weights.any() and (weights >= 0).all() and (weights == weights.round()).all()):
-                raise ValueError("sample_weight counts rows: whole numbers from 0 up, not all zero")
-        frame = pd.concat([frame, pd.DataFrame(extra, frame.index)], axis=1)
-        return DecisionTable(frame, 0, None if sample_weight is None else 1), classes
+        weights = _weights(columns, labels, sample_weight)
+        columns[0] = labels  # every attribute's name is text, so numbers cannot clash with one
+        if weights is not None:
+            columns[1] = weights
+        return DecisionTable._of_arrays(columns, None if weights is None else 1), classes
 
-    def _output(self, frame: pd.DataFrame) -> Any:
+    def _output(self, columns: Columns, X: Any) -> Any:
         if _get_output_config("transform", self)["dense"] == "pandas":
-            return frame
-        if all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in frame.dtypes):
-            array = frame.to_numpy(copy=True)
-            if array.dtype.kind != "f" or not (np.abs(array) >= 2**53).any():  # no integer rounded
+            # pandas would take bare objects for text or dates.
+            kept = {n: pd.Series(v, dtype=object) for n, v in columns.items() if v.dtype == object}
+            frame = pd.DataFrame(columns | kept)
+            return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
+        parts = list(columns.values())
+        if all(isinstance(part, np.ndarray) and part.dtype.kind in "iuf" for part in parts):
+            array = np.array(parts).T
+            # As a float, a large integer would be rounded.
+            if array.dtype.kind != "f" or not (np.abs(array) >= 2**53).any():
                 return array
-        return frame.to_numpy(object, na_value=np.nan)
+        array = np.stack([part.astype(object) for part in parts]).T
+        array[pd.isna(array)] = np.nan
+        return array
 
 
 class _Discretizer(OneToOneFeatureMixin, TransformerMixin, _OnTables):
     columns: Names
     encode: str
 
-    def _fit(self, table: DecisionTable, method: str, bins: int | None = None) -> Self:
+    def _fit(
+        self, columns: Columns, labels: np.ndarray | None, bins: int, sample_weight: Any
+    ) -> Self:
+        weights = _weights(columns, labels, sample_weight)
         if self.encode not in ("ordinal", "interval"):
             raise ValueError(f"encode must be 'ordinal' or 'interval', not {self.encode!r}")
-        columns: Any = self.columns
-        if columns is not None:
-            columns = list(columns) if pd.api.types.is_list_like(columns) else [columns]
-            if any(isinstance(column, bool | np.bool_) for column in columns):
+        asked: Any = self.columns
+        if asked is None:
+            names = many_valued(columns, weights)
+        else:
+            asked = list(asked) if pd.api.types.is_list_like(asked) else [asked]
+            if any(isinstance(column, bool | np.bool_) for column in asked):
                 raise ValueError("columns takes names or positions, not a mask")
-            names = dict(enumerate(table.attributes))
-            columns = [names.get(column, column) for column in columns]
-        self.cuts_ = table.discretize(method, bins, columns).cuts
+            at = dict(enumerate(columns))
+            chosen = {known(at.get(column, column), columns, "attribute") for column in asked}
+            names = [name for name in columns if name in chosen]
+        self.cuts_ = fit_cuts(columns, names, labels, bins, weights)
         return self
 
     def transform(self, X: Any) -> Any:
         """Each value of a column that was cut becomes its bin. Missing values stay missing."""
-        frame = self._frame(X)
-        columns = dict(frame.items())
+        columns = self._columns(X)
         for name, cuts in self.cuts_.items():
-            bins = bins_of(columns[name], cuts)
+            bins = bins_of(columns[name], name, cuts)
             ordinal = self.encode == "ordinal"
             columns[name] = (
                 np.where(bins < 0, np.nan, bins) if ordinal else as_intervals(bins, cuts)
             )
-        return self._output(pd.DataFrame(columns, frame.index, copy=False))
+        return self._output(columns, X)
 
 
 class CAIMDiscretizer(_Discretizer):
@@ -146,7 +170,7 @@ class CAIMDiscretizer(_Discretizer):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn ``cuts_``."""
-        return self._fit(self._table(X, y, sample_weight)[0], "caim")
+        return self._fit(self._columns(X, reset=True), _classes(y)[0], 0, sample_weight)
 
 
 class EqualFrequencyDiscretizer(_Discretizer):
@@ -162,7 +186,7 @@ class EqualFrequencyDiscretizer(_Discretizer):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn ``cuts_``."""
         equal_frequency(np.empty(0), self.bins)  # checks bins, even if no column is to be cut
-        return self._fit(self._table(X, y, sample_weight)[0], "equal_frequency", self.bins)
+        return self._fit(self._columns(X, reset=True), None, self.bins, sample_weight)
 
 
 class ReductSelector(SelectorMixin, _OnTables):
@@ -189,7 +213,7 @@ class ReductSelector(SelectorMixin, _OnTables):
         if not (kept := table.positions(self.reduct_.attributes)):
             problem = relabel(table, self.preserve)
             kept = list(islice(ranking(problem.whole, problem.attributes), 1)) or [0]
-        self.support_ = np.isin(range(self.n_features_in_), kept)
+        self.support_ = np.bincount(kept, minlength=self.n_features_in_) > 0
         return self
 
     def _get_support_mask(self) -> np.ndarray:
@@ -198,7 +222,7 @@ class ReductSelector(SelectorMixin, _OnTables):
 
     def transform(self, X: Any) -> Any:
         """The columns kept."""
-        return self._output(self._frame(X).loc[:, self.support_])
+        return self._output(dict(compress(self._columns(X).items(), self.support_)), X)
 
 
 class ThreeWayClassifier(ClassifierMixin, _OnTables):
@@ -229,8 +253,8 @@ class ThreeWayClassifier(ClassifierMixin, _OnTables):
         return describe(self.matcher_.induced, self._names(), self.classes_, min_support)
 
     def _answer(self, X: Any, from_counts: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        frame = self._frame(X)
-        return np.concatenate([from_counts(block) for block in self.matcher_.evidence(frame)])
+        columns = self._columns(X)
+        return np.concatenate([from_counts(block) for block in self.matcher_.evidence(columns)])
 
     def evidence(self, X: Any) -> np.ndarray:
         """The counts behind every answer, as rows × ``classes_``; zeros where nothing matches."""

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from lrs import trie
+from lrs.columns import bins_of
+from lrs.encoding import encode, factorize
 from lrs.granules import tally
 from lrs.partition import Partition
 from lrs.relabel import class_counts, counted, granule_labels
@@ -66,10 +68,10 @@ def induce(table: DecisionTable, attributes: Names = None) -> Induced:
     used = list(ranking(whole, positions))
     names = [table.attributes[a] for a in dict.fromkeys(used + positions)]
 
-    series, leaders = dict(table.to_frame().items()), rows[leaders]
+    leaders = rows[leaders].astype(np.intp)
     values, columns = [], [np.zeros(len(leaders), np.uint8)]
     for name in names:
-        column, distinct = _sorted_codes(series[name], leaders)
+        column, distinct = _sorted_codes(table, name, leaders)
         values.append(distinct)
         columns.append((column + FIRST_VALUE).astype(np.min_scalar_type(len(distinct) + 2)))
     order = np.lexsort(columns[::-1])
@@ -84,18 +86,25 @@ def induce(table: DecisionTable, attributes: Names = None) -> Induced:
     return Induced(names, values, granules, counts, made[order], matched)
 
 
-def _sorted_codes(series: pd.Series, rows: np.ndarray) -> tuple[np.ndarray, list[Any]]:
+def _sorted_codes(
+    table: DecisionTable, name: Hashable, rows: np.ndarray
+) -> tuple[np.ndarray, list[Any]]:
     """Each row's place among the sorted values of these rows (-1 if missing), and those values."""
-    if series.dtype == object:  # a number and a date have no order, but their texts do
-        codes, distinct = pd.factorize(series.to_numpy()[rows])
+    values = table.arrays[name]
+    values = values if len(rows) == len(values) else values.take(rows)  # rows are increasing
+    if name in table.cuts:
+        bins = bins_of(values, name, table.cuts[name])
+        codes, used = factorize(bins, encode(bins, name), sort=True)
+        edges, gaps = (-np.inf, *table.cuts[name], np.inf), int(used[0] < 0)
+        return codes - gaps, [pd.Interval(edges[at], edges[at + 1]) for at in used[gaps:]]
+    codes, distinct = factorize(values, encode(values, name), sort=values.dtype != object)
+    if values.dtype == object:  # a number and a date have no order, but their texts do
         order = np.argsort(
             np.array([repr(v) if isinstance(v, str) else _spell(v) for v in distinct], object)
         )
-        return np.append(places(order), -1)[codes], distinct[order].tolist()
-    plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iufb"
-    codes, distinct = pd.factorize((series.to_numpy() if plain else series).take(rows), sort=True)
+        return np.append(places(order), -1)[codes], [distinct[at] for at in order]
     # As a Python float, a float32 0.1 would print as 0.10000000149011612.
-    return codes, list(distinct) if series.dtype == np.float32 else distinct.tolist()
+    return codes, list(np.array(distinct, np.float32)) if values.dtype == np.float32 else distinct
 
 
 def places(order: np.ndarray) -> np.ndarray:

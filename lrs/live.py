@@ -8,6 +8,7 @@ import pandas as pd
 from lrs.approximation import region_sizes, row_regions
 from lrs.columns import as_intervals, bins_of, row_counts
 from lrs.counts import Batch, Counts
+from lrs.encoding import Values, arrays, encode, factorize
 from lrs.messages import listed, measurements, no_such_class
 from lrs.table import DecisionTable, checked
 from lrs.thresholds import Threshold, thresholds
@@ -26,9 +27,9 @@ class LiveTable:
         self.attributes, self.decision = checked(table).attributes, table.decision
         self.cuts, self._weights = dict(table.cuts), table.weight_column
         self._names = [*self.attributes, self.decision]
-        self._categorical = {n for n in self._names if table.raw[n].dtype == "category"}
+        self._categorical = {n for n in self._names if isinstance(table.arrays[n], pd.Categorical)}
         table.positions()  # refuses measurements before any work is done
-        self._counts = self._count([self._read(table.raw)])
+        self._counts = self._count([self._batch(table.arrays)])
 
     def __len__(self) -> int:
         return int(self._counts.per_class.sum())
@@ -94,23 +95,19 @@ class LiveTable:
     def _read(self, frame: pd.DataFrame) -> Batch:
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"a batch is a pandas DataFrame, not {type(frame)}")
-        series = dict(frame.items())
-        repeated = len(series) < len(frame.columns)
-        counts = series.pop(self._weights, None)
-        if repeated or series.keys() != set(self._names):
-            lacks, extra = set(self._names) - set(series), set(series) - set(self._names)
-            faults = [f"lacks {listed(lacks)}"] * bool(lacks) + ["repeats a name"] * repeated
-            faults += [f"also has {listed(extra)}"] * bool(extra)
-            raise ValueError(f"a batch needs the table's columns, but it {' and '.join(faults)}")
-        columns = []
-        for name in self._names:
-            column = bins_of(series[name], self.cuts[name]) if name in self.cuts else series[name]
-            plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb"
-            codes, values = pd.factorize(np.asarray(column) if plain else column)
-            columns.append((codes.astype(np.int32), values.tolist()))
-        return Batch(
-            columns, np.ones(len(frame), np.int64) if counts is None else row_counts(counts)
-        )
+        given, wanted = arrays(frame), set(self._names)
+        if (names := given.keys() - {self._weights}) != wanted:
+            faults = {"lacks": wanted - names, "also has": names - wanted}
+            said = " and ".join(f"{verb} {listed(some)}" for verb, some in faults.items() if some)
+            raise ValueError(f"a batch needs the table's columns, but it {said}")
+        return self._batch(given)
+
+    def _batch(self, given: dict[Hashable, Values]) -> Batch:
+        given = given | {name: bins_of(given[name], name, cuts) for name, cuts in self.cuts.items()}
+        columns = [factorize(given[n], encode(given[n], n), sort=False) for n in self._names]
+        if self._weights in given:
+            return Batch(columns, row_counts(given[self._weights], self._weights))
+        return Batch(columns, np.ones(len(given[self.decision]), np.int64))
 
     def _count(self, batches: Sequence[Batch]) -> Counts:
         counts = Counts(batches, [name in self._categorical for name in self._names])

@@ -1,11 +1,11 @@
 """What a table's granules and rules say about rows that it may never have held."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 
 from lrs import trie
+from lrs.encoding import Values, encode, factorize
 from lrs.induction import FIRST_VALUE, MISSING, Induced, places
 
 _CELLS = 2**22  # rows × classes at a time, so that thousands of classes need little memory
@@ -25,22 +25,22 @@ class Matcher:
         codes = np.ascontiguousarray(codes, self.induced.granules.dtype.newbyteorder(">"))
         return codes.view(f"S{codes.itemsize * codes.shape[1]}").ravel()
 
-    def _encode(self, frame: pd.DataFrame) -> np.ndarray:
-        series = dict(frame.items())
-        codes = np.zeros((len(self.codes) + 1, len(frame)), self.induced.granules.dtype)
+    def _encode(self, columns: Mapping[Hashable, Values]) -> np.ndarray:
+        length = len(next(iter(columns.values())))
+        codes = np.zeros((len(self.codes) + 1, length), self.induced.granules.dtype)
         for row, name, known in zip(codes[1:], self.induced.attributes, self.codes, strict=True):
             # Python's equality decides, so that 1 and 1.0 are one value.
-            found, distinct = pd.factorize(series[name].array)
+            found, distinct = factorize(columns[name], encode(columns[name], name), sort=False)
             unseen = FIRST_VALUE + len(known)
-            row[:] = np.array([*(known.get(v, unseen) for v in distinct.tolist()), MISSING])[found]
+            row[:] = np.array([*(known.get(v, unseen) for v in distinct), MISSING])[found]
         return codes.T
 
-    def evidence(self, frame: pd.DataFrame) -> Iterator[np.ndarray]:
+    def evidence(self, columns: Mapping[Hashable, Values]) -> Iterator[np.ndarray]:
         """Rows × classes of counts, a block of rows at a time. A row with no match has zeros."""
-        induced, everything = self.induced, self._encode(frame)
+        induced, everything = self.induced, self._encode(columns)
         cells, starts = induced.granule_counts
         step = max(_CELLS // self.classes, 1)
-        for at in range(0, len(frame), step):
+        for at in range(0, len(everything), step):
             block = everything[at : at + step]
             # Sorted rows walk the same parts of memory one after another: several times as fast.
             order = np.lexsort(block.T[::-1])

@@ -10,7 +10,7 @@ import numpy as np
 
 from lrs._compile import kernel
 from lrs._threads import in_slices
-from lrs.encoding import Column, code_of, from_integers
+from lrs.encoding import Column, from_integers
 from lrs.granules import first_equal, number
 
 Attributes = Sequence[int] | np.ndarray  # positions of columns
@@ -63,19 +63,20 @@ class Packed:
 def pack(columns: Sequence[Column], length: int) -> Packed:
     """Lay the columns side by side. No field straddles two words."""
     fields, word, shift = [], 0, 0
-    for column in columns:
-        if shift + column.bits > 64:
+    for _, _, bits in columns:
+        if shift + bits > 64:
             word, shift = word + 1, 0
-        fields.append((word, shift % 64, (2**column.bits - 1) << shift))
-        shift += column.bits
+        fields.append((word, shift % 64, ((1 << bits) - 1) << shift))
+        shift += bits
     words = np.zeros((word + 1, length), np.uint64)
 
     def fill(start: int, stop: int) -> None:
         for first in range(start, stop, _CHUNK):
             rows = slice(first, min(first + _CHUNK, stop))
+            chunk = list(words[:, rows])
             for (values, low, bits), (word, shift, _) in zip(columns, fields, strict=True):
                 if bits:
-                    _fill(words[word, rows], values[rows], low, shift)
+                    _fill(chunk[word], values[rows], low, shift)
 
     in_slices(fill, length, length)
     places = np.array(fields, np.uint64).reshape(-1, 3).T.copy()
@@ -92,4 +93,5 @@ def _combine(word: np.ndarray, mask: np.ndarray, chosen: np.ndarray, masks: np.n
 @kernel
 def _fill(words: np.ndarray, values: np.ndarray, low: int, shift: int) -> None:
     for i in range(len(words)):
-        words[i] |= np.uint64(code_of(values[i], low)) << np.uint64(shift)
+        code = np.int64(values[i]) - low if values[i] == values[i] else 0
+        words[i] |= np.uint64(code) << np.uint64(shift)

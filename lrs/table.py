@@ -2,16 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
+from operator import lt
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lrs import discretize
 from lrs._threads import each
-from lrs.columns import as_intervals, bins_of, has_many_numbers, numbers, row_counts
-from lrs.encoding import Column, classify, encode, from_integers
-from lrs.messages import known, listed, measurements, no_such_class
+from lrs.columns import as_intervals, bins_of, fit_cuts, many_valued, row_counts
+from lrs.encoding import Column, Values, arrays, classify, encode, from_integers
+from lrs.messages import known, measurements, no_such_class
 from lrs.packing import pack
 
 Names = Iterable[Hashable] | None
@@ -40,23 +40,33 @@ class DecisionTable:
     ) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"a table is built from a pandas DataFrame, not {type(frame)}")
-        if frame.columns.has_duplicates:
-            repeated = frame.columns[frame.columns.duplicated()].unique()
-            raise ValueError(f"column names must differ, but these repeat: {listed(repeated)}")
-        if len(frame) >= 2**30:
-            raise ValueError("a table holds under 2**30 rows; use weights or lrs.distributed")
-        self.raw = frame.copy(deep=False)  # pandas copies on write, so later edits stay out
-        self._series = dict(self.raw.items())
-        names = [name for name in self._series if weights is None or name != weights]
+        # While this copy lives, pandas copies on write, so later edits stay out of the arrays.
+        self.raw = frame.copy(deep=False)
+        self._build(arrays(self.raw), decision, weights, cuts or {})
+
+    @classmethod
+    def _of_arrays(cls, columns: dict[Hashable, Values], weights: Hashable) -> "DecisionTable":
+        """A table with no ``raw`` frame, which is slow to build: for reducts and rules only."""
+        table = cls.__new__(cls)
+        table._build(columns, None, weights, {})
+        return table
+
+    def _build(
+        self, columns: dict[Hashable, Values], decision: Hashable, weights: Hashable, cuts: Cuts
+    ) -> None:
+        self.arrays = columns
+        names = [name for name in columns if weights is None or name != weights]
         if not names:
             raise ValueError("a table needs a decision column")
         self.decision = names[-1] if decision is None else known(decision, names, "column")
-        self.weight_column = weights if weights is None else known(weights, self._series, "column")
-        self.weights = None if weights is None else row_counts(self._series[weights])
+        if len(self) >= 2**30:
+            raise ValueError("a table holds under 2**30 rows; use weights or lrs.distributed")
+        self.weight_column = weights if weights is None else known(weights, columns, "column")
+        self.weights = None if weights is None else row_counts(columns[weights], weights)
         self.attributes = tuple(name for name in names if name != self.decision)
         self._position = {name: position for position, name in enumerate(self.attributes)}
-        self._decisions = classify(self._series[self.decision])
-        self._cut_and_pack(cuts or {})
+        self._decisions = classify(columns[self.decision], self.decision)
+        self._cut_and_pack(cuts)
 
     def _cut_and_pack(self, cuts: Cuts) -> None:
         self.cuts = {
@@ -69,11 +79,14 @@ class DecisionTable:
 
     def _encode(self, name: Hashable) -> Column | None:
         if name in self.cuts:
-            return from_integers(bins_of(self._series[name], self.cuts[name]))
-        return encode(self._series[name])
+            return from_integers(self._bins(name))
+        return encode(self.arrays[name], name)
+
+    def _bins(self, name: Hashable) -> np.ndarray:
+        return bins_of(self.arrays[name], name, self.cuts[name])
 
     def __len__(self) -> int:
-        return len(self.raw)
+        return len(self.arrays[self.decision])
 
     def __repr__(self) -> str:
         rows = f"{len(self):,} rows"
@@ -90,8 +103,10 @@ class DecisionTable:
         """The table as a new frame, with intervals in the columns that were cut."""
         if not self.cuts:
             return self.raw.copy(deep=False)
-        cut = {n: as_intervals(bins_of(self._series[n], c), c) for n, c in self.cuts.items()}
-        return pd.DataFrame(self._series | cut, self.raw.index, self.raw.columns, copy=False)
+        cut = {name: as_intervals(self._bins(name), cuts) for name, cuts in self.cuts.items()}
+        return pd.DataFrame(
+            dict(self.raw.items()) | cut, self.raw.index, self.raw.columns, copy=False
+        )
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "DecisionTable":
         """The table of the rows at these positions, with the same cuts."""
@@ -111,19 +126,11 @@ class DecisionTable:
             raise ValueError("CAIM chooses the number of bins itself: leave bins out")
         labels = self.labels if method == "caim" else None
         if columns is None:
-            uncut = [name for name in self.attributes if name not in self.cuts]
-            names = [name for name in uncut if has_many_numbers(self._series[name], self.weights)]
+            uncut = {name: self.arrays[name] for name in self.attributes if name not in self.cuts}
+            names = many_valued(uncut, self.weights)
         else:
             names = [self.attributes[position] for position in self._find(columns)]
-
-        def fit(name: Hashable) -> list[float]:
-            values = numbers(self._series[name])
-            if labels is not None:
-                return discretize.caim(values, labels, self.weights).tolist()
-            wanted = 10 if bins is None else bins
-            return discretize.equal_frequency(values, wanted, self.weights).tolist()
-
-        cuts = dict(zip(names, each(fit, names, 30 * len(self)), strict=True))
+        cuts = fit_cuts(self.arrays, names, labels, 10 if bins is None else bins, self.weights)
         coarse = copy(self)
         coarse._cut_and_pack({**self.cuts, **cuts})
         return coarse
@@ -142,7 +149,7 @@ class DecisionTable:
     def unlabelled(self) -> int:
         """How many rows have no decision."""
         found = self._decisions
-        blank = found[0] < 0 if found else self._series[self.decision].isna().to_numpy()
+        blank = found[0] < 0 if found else pd.isna(self.arrays[self.decision])
         return int(np.count_nonzero(blank) if self.weights is None else self.weights[blank].sum())
 
     def _classified(self) -> tuple[np.ndarray, tuple[Any, ...]]:
@@ -195,6 +202,6 @@ def checked(table: Any) -> DecisionTable:
 
 def _increasing(name: Hashable, points: Sequence[float]) -> tuple[float, ...]:
     cuts = tuple(map(float, points))
-    if not all(a < b for a, b in zip((-np.inf, *cuts), (*cuts, np.inf), strict=True)):
+    if not all(map(lt, (-np.inf, *cuts), (*cuts, np.inf))):
         raise ValueError(f"the cuts of {name!r} must be finite and increasing, not {list(cuts)}")
     return cuts

@@ -14,7 +14,7 @@ def assert_same_groups(codes, values):
 @given(st.lists(st.none() | st.text("a\0é", max_size=20), min_size=1), st.integers(0, 5))
 def test_texts_share_a_code_exactly_when_equal(texts, cut):
     texts = texts + [text and text[:-1] + "b" for text in texts] + texts
-    whole = pa.array(["skipped", *texts], pa.large_string())[1:]
+    whole = pa.array(["skipped"] * 3 * cut + texts, pa.large_string())[3 * cut :]
     for chunks in ([whole], [whole[:cut], whole[cut:]]):
         codes = dictionary.text_codes(pa.chunked_array(chunks))
         assert_same_groups(codes, texts)

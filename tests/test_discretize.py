@@ -41,6 +41,17 @@ def test_caim_equals_its_definition_with_and_without_weights(rows):
     )
 
 
+@pytest.mark.parametrize("classes", [1, 2, 5])
+def test_caim_on_many_rows_equals_caim_on_their_counts(classes):
+    random = np.random.default_rng(0)
+    labels = random.integers(-1, classes, 100_000)
+    values = random.integers(0, 30, len(labels)) + 3.0 * labels
+    rows, counts = np.unique(np.column_stack([values, labels]), axis=0, return_counts=True)
+    expected = caim(rows[:, 0], rows[:, 1].astype(int), counts, extra=3).tolist()
+    values, labels = np.append(values, [np.nan] * 9), np.append(labels, [classes] + [0] * 8)
+    assert caim(values, labels, extra=3).tolist() == expected
+
+
 def test_caim_agrees_with_r_on_wine():
     cuts = list(lrs.load_dataset("wine").discretize("caim").cuts.values())
     assert cuts[:3] == [(12.78, 12.975), (1.55, 2.455), (2.245, 2.405)]

@@ -96,7 +96,7 @@ def live():
     [
         (pd.DataFrame({"a": [1]}), "lacks 'd'"),
         (pd.DataFrame({"a": [1], "d": ["y"], "b": [1]}), "also has 'b'"),
-        (pd.DataFrame([[1, 1, "y"]], columns=list("aad")), "repeats a name"),
+        (pd.DataFrame([[1, 1, "y"]], columns=list("aad")), "repeat: 'a'"),
         (pd.DataFrame({"a": np.arange(40) / 7, "d": "y"}), "measurements in 'a'"),
     ],
 )

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import lrs
+from lrs.encoding import arrays
 from tests import plain
 
 COLUMNS = {
@@ -63,6 +64,35 @@ def test_the_table_and_the_frame_do_not_see_each_others_edits():
     given.loc[1, "a"] = 9
     pd.testing.assert_frame_equal(table.to_frame(), original)
     assert table.classes == ("x", "y")
+
+
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_the_private_accessor_of_pandas_gives_what_a_series_holds(kind):
+    frame = pd.DataFrame({"before": 0, "a": COLUMNS[kind]})
+    values, series = arrays(frame)["a"], frame["a"]
+    assert type(values) is (
+        np.ndarray if isinstance(values.dtype, np.dtype) and kind != "dates" else type(series.array)
+    )
+    pd.testing.assert_series_equal(pd.Series(values, name="a"), series)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in COLUMNS if kind != "object"])
+@pytest.mark.parametrize("length", [0, 40, 40_000])
+def test_classes_are_the_sorted_values(kind, length):
+    rows = np.sort(np.random.default_rng(0).integers(0, len(COLUMNS[kind]), length))
+    decision = pd.Series(COLUMNS[kind][rows])
+    table = lrs.DecisionTable(decision.to_frame())
+    labels, classes = pd.factorize(decision.astype(int) if kind == "big-endian" else decision, True)
+    assert (table.labels.tolist(), list(table.classes)) == (labels.tolist(), classes.tolist())
+
+
+@pytest.mark.parametrize("kind", [kind for kind in COLUMNS if kind != "big-endian"])
+def test_an_edit_in_place_does_not_reach_the_arrays_of_a_table(kind):
+    frame = pd.DataFrame({name: COLUMNS[kind].copy() for name in "ab"} | {"d": 0}, copy=False)
+    table = lrs.DecisionTable(frame)
+    table.take([0]), table.to_frame().copy(), table.raw.to_numpy(), repr(table.raw)
+    frame.iloc[0, 0] = frame.iloc[-1, 0]
+    pd.testing.assert_series_equal(pd.Series(table.arrays["a"]), pd.Series(COLUMNS[kind]))
 
 
 def test_the_decision_defaults_to_the_last_column_that_is_not_the_weights():

@@ -42,7 +42,7 @@ def prepared(raw: DecisionTable, discretizer: str = "CAIM") -> DecisionTable:
     if discretizer.endswith(" bins"):
         return raw.discretize("equal_frequency", int(discretizer.split()[0]), raw.attributes)
     cut = partial(discretize.caim, labels=raw.labels, extra=DISCRETIZERS.index(discretizer))
-    cuts = {name: cut(numbers(raw.raw[name])).tolist() for name in raw.attributes}
+    cuts = {name: cut(numbers(raw.raw[name], name)).tolist() for name in raw.attributes}
     return DecisionTable(raw.raw, raw.decision, cuts=cuts)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from lrs.encoding import arrays
 from lrs.induction import induce
 from lrs.matching import Matcher
 from lrs.reduction import reduct
@@ -99,7 +100,7 @@ def _score(
     matcher = Matcher(induce(only(learnt, attributes)), len(classes))
     blocks = [
         (counts.argmax(1), counts.max(1), counts[:, classes == concept].sum(1), counts.sum(1))
-        for counts in matcher.evidence(only(learnt, attributes, test).to_frame())
+        for counts in matcher.evidence(arrays(only(learnt, attributes, test).to_frame()))
     ]
     best, most, inside, size = map(np.concatenate, zip(*blocks, strict=True))
     truth = test[learnt.decision]

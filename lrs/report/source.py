@@ -149,8 +149,8 @@ def _classes(column: pd.Series, bins: int | None, as_categories: bool) -> pd.Ser
     if not rows:
         raise ValueError(f"the decision {name!r} is empty: choose another column with `decision`")
     if bins is not None:
-        cuts = equal_frequency(numbers(column), bins).tolist()
-        ranges = as_intervals(bins_of(column, cuts), cuts).rename_categories(_range)
+        cuts = equal_frequency(numbers(column.array, name), bins).tolist()
+        ranges = as_intervals(bins_of(column.array, name, cuts), cuts).rename_categories(_range)
         return pd.Series(ranges, name=name)
     numeric = column.dtype.kind in "iuf"
     fractions = column.dtype.kind == "f" and (column != column.round())[column.notna()].any()
