@@ -37,7 +37,7 @@ class Counts:
             self._learn(batch)
         self._bits = [max(8, (4 * len(values)).bit_length()) for values in self.values]
         self._layout = self._pack([np.empty(0, np.int32)] * len(self.values))
-        self._granules, self._cells = Registry(len(self._layout.words)), Registry(2)
+        self._granules, self._cells = Registry(len(self._layout.words)), Registry(1)
         self._size, self._count, self.per_class = (np.zeros(1, np.int64) for _ in range(3))
         self._live, self._followed = 0, list(range(1, min(len(self.values[-1]), _FOLLOWED) + 1))
         self._profile, self._alike = np.empty((3, 0), np.uint64), np.empty(0, np.int64)
@@ -59,7 +59,7 @@ class Counts:
             return False
         words, classes = self._encode(batch)
         granule = self._granules.enter(words)
-        cell = self._cells.enter(np.array([granule, classes], np.uint64))
+        cell = self._cells.enter(_cell_keys(granule, classes))
         self._size = _grown(self._size, self._granules.keys.shape[1])
         self._count = _grown(self._count, self._cells.keys.shape[1])
         self._apply(granule, cell, classes, batch.weights)
@@ -69,7 +69,7 @@ class Counts:
         """Count a batch out, or change nothing and give the position of a row that is not there."""
         words, classes = self._encode(batch)
         granule = self._granules.find(words)
-        cell = self._cells.find(np.array([granule, classes]).astype(np.uint64))
+        cell = self._cells.find(_cell_keys(granule, classes))
         for (codes, values), known in zip(batch.columns, self.values, strict=True):
             if unknown := [code for code, value in enumerate(values) if value not in known]:
                 cell[np.isin(codes, unknown)] = -1
@@ -85,8 +85,8 @@ class Counts:
     def profile(self, code: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each (count, size) among a class's granules, and how many granules have it."""
         if code not in self._followed:
-            owners, classes = self._cells.keys
-            self._merge([self._describe(owners[classes == code].astype(np.int64), [code])], [1])
+            cells = np.flatnonzero(self._count)
+            self._merge([self._describe(cells[self._owners(cells)[1] == code])], [1])
             self._followed.append(code)
         mine = self._profile[0] == code
         return *self._profile[1:, mine].astype(np.int64), self._alike[mine]
@@ -94,7 +94,7 @@ class Counts:
     def contents(self) -> Batch:
         """Every distinct row that is there, once, with its count."""
         cells = np.flatnonzero(self._count)
-        owners, classes = self._cells.keys.take(cells, axis=1).astype(np.intp)
+        owners, classes = self._owners(cells)
         rows = replace(self._layout, words=self._granules.keys.take(owners, axis=1))
         columns = []
         for column, known in enumerate(self.values):
@@ -127,25 +127,30 @@ class Counts:
     def _apply(
         self, granule: np.ndarray, cell: np.ndarray, classes: np.ndarray, weights: np.ndarray
     ) -> None:
-        touched, cells = pd.unique(granule), pd.unique(cell)
-        before, filled = (
-            self._describe(touched, self._followed),
-            np.count_nonzero(self._count[cells]),
-        )
+        # A granule's new size changes the profile of every followed class that it holds.
+        touched = _distinct(granule[self._size[granule] > 0])
+        held = self._cells.find(_cell_keys(touched, np.array(self._followed, np.int64)[:, None]))
+        held = held[(held >= 0) & (self._count[held] > 0)]
+        before, empty = self._describe(held), self._count[cell] == 0
         np.add.at(self._size, granule, weights)
         np.add.at(self._count, cell, weights)
         np.add.at(self.per_class, classes, weights)
-        self._live += int(np.count_nonzero(self._count[cells]) - filled)
-        self._merge([before, self._describe(touched, self._followed)], [-1, 1])
+        now = self._count[cell] > 0
+        filled, emptied = _distinct(cell[empty & now]), _distinct(cell[~empty & ~now])
+        self._live += len(filled) - len(emptied)
+        followed = np.bincount(self._followed, minlength=len(self.per_class)) > 0
+        held = np.append(held[self._count[held] > 0], filled[followed[self._owners(filled)[1]]])
+        self._merge([before, self._describe(held)], [-1, 1])
 
-    def _describe(self, granules: np.ndarray, classes: Sequence[int]) -> np.ndarray:
-        """(class, count, size) for each of the classes that each of the granules holds."""
-        keys = np.empty((2, len(classes), len(granules)), np.uint64)
-        keys[0], keys[1] = granules, np.array(classes)[:, None]
-        cell = self._cells.find(keys.reshape(2, -1))
-        cell = cell[(cell >= 0) & (self._count[cell] > 0)]
-        owners, classes_held = self._cells.keys[:, cell].astype(np.int64)
-        return np.array([classes_held, self._count[cell], self._size[owners]], np.uint64)
+    def _owners(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The granule and the class of each cell."""
+        keys = self._cells.keys[0].view(np.int64)[cells]
+        return keys >> 32, keys & (2**32 - 1)
+
+    def _describe(self, cells: np.ndarray) -> np.ndarray:
+        """(class, count, size) for each cell."""
+        granules, classes = self._owners(cells)
+        return np.array([classes, self._count[cells], self._size[granules]]).view(np.uint64)
 
     def _merge(self, parts: Sequence[np.ndarray], signs: Sequence[int]) -> None:
         keys = np.concatenate([self._profile, *parts], axis=1)
@@ -155,5 +160,19 @@ class Counts:
         self._profile, self._alike = keys.take(leaders[alike > 0], axis=1), alike[alike > 0]
 
 
+def _cell_keys(granules: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    return (granules << 32 | classes).view(np.uint64).reshape(1, -1)
+
+
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    # Sorting is several times as fast as the hashing of np.unique and pd.unique.
+    numbers = np.sort(numbers)
+    return np.append(numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]])
+
+
 def _grown(counts: np.ndarray, length: int) -> np.ndarray:
-    return counts if length <= len(counts) else np.pad(counts, (0, 2 * length - len(counts)))
+    if length <= len(counts):
+        return counts
+    grown = np.zeros(2 * length, np.int64)
+    grown[: len(counts)] = counts
+    return grown

@@ -8,6 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.api.internals import create_dataframe_from_blocks
 
 from lrs import trie
 from lrs.columns import bins_of
@@ -19,6 +22,8 @@ from lrs.search import additions
 from lrs.table import DecisionTable, Names, checked
 
 MISSING, FIRST_VALUE = 1, 2  # codes, after trie.ANY
+_HEADINGS = pd.Index(["if", "then", "support", "confidence", "coverage"])
+_AND, _STR = pa.scalar(" and ", pa.large_string()), pd.StringDtype("pyarrow", np.nan)
 
 
 class Counts(NamedTuple):
@@ -31,8 +36,8 @@ class Counts(NamedTuple):
     def of(cls, owner: np.ndarray, classes: np.ndarray, weights: np.ndarray | None) -> "Counts":
         """Count the classes of each owner."""
         owner, classes, counts = class_counts(owner, classes, weights)
-        starts = np.flatnonzero(np.diff(owner, prepend=-1, append=-1))
-        return cls(np.column_stack([classes, counts]), starts)
+        starts = np.append(0, np.bincount(owner).cumsum())
+        return cls(np.array([classes, counts]).T.copy(), starts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,41 +173,51 @@ def describe(induced: Induced, order: Any, classes: Any, min_support: int = 1) -
     if not isinstance(min_support, Integral) or min_support < 0:
         raise ValueError(f"min_support is a whole number of rows, not {min_support!r}")
     cells, starts = induced.rule_counts
-    rule, (label, count) = np.repeat(np.arange(len(starts) - 1), np.diff(starts)), cells.T
+    rule, (label, count) = np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1]), cells.T
     matches, most = (f.reduceat(count, starts[:-1]) for f in (np.add, np.maximum))
     keep = np.flatnonzero((count == most[rule]) & (count >= min_support))
     keep = keep[np.lexsort((matches[rule[keep]], -count[keep]))]
     rule, label, support = rule[keep], label[keep], count[keep]
 
-    levels = {name: i for i, name in enumerate(induced.attributes[: induced.rules.shape[1] - 1])}
-    parts = [[""] * len(rule)]
-    for name in (name for name in order if name in levels):
-        texts = [f" and {text}" for text in _conditions(name, induced.values[levels[name]])]
-        parts.append(np.array(["", *texts], object)[induced.rules[rule, levels[name] + 1]].tolist())
-    conditions = [
-        "".join(row).removeprefix(" and ") or "always" for row in zip(*parts, strict=True)
-    ]
     in_class = induced.granule_counts.cells
-    return Rules(
-        {
-            "if": pd.array(conditions, "str"),
-            "then": pd.Index(list(classes), tupleize_cols=False)[label],
-            "support": support,
-            "confidence": support / matches[rule],
-            "coverage": support / tally(in_class[:, 0], len(classes), in_class[:, 1])[label],
-        }
+    sizes = tally(in_class[:, 0], len(classes), in_class[:, 1])
+    then = pd.Index(list(classes), tupleize_cols=False)
+    blocks = (
+        (_premises(induced, order, rule), [0]),
+        (then.values[None, label] if isinstance(then.dtype, np.dtype) else then.array[label], [1]),
+        (support[None], [2]),
+        (support / np.array([matches[rule], sizes[label]]), [3, 4]),
     )
+    # The usual constructor would take longer than the rules of a small table.
+    placed = [(block, np.array(at)) for block, at in blocks]
+    return Rules(create_dataframe_from_blocks(placed, pd.RangeIndex(len(rule)), _HEADINGS.copy()))
+
+
+def _premises(induced: Induced, order: Any, rules: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    """The conditions of each of these rules, joined into one text."""
+    used = induced.attributes[: induced.rules.shape[1] - 1]
+    level = {name: level for level, name in enumerate(used, 1)}
+    texts, first, levels = ["always"], [-MISSING], [0]
+    for name in filter(level.__contains__, order):
+        first.append(len(texts) - MISSING)
+        levels.append(level[name])
+        texts += _conditions(name, induced.values[level[name] - 1])
+    codes = induced.rules[rules][:, levels]
+    codes[:, 0] = ~codes.any(axis=1)
+    stated = codes != trie.ANY
+    conditions = pa.array(texts, _AND.type).take((codes + np.array(first, np.int32))[stated])
+    lists = pa.LargeListArray.from_arrays(np.append(0, stated.sum(axis=1).cumsum()), conditions)
+    return pd.arrays.ArrowStringArray(pc.binary_join(lists, _AND), dtype=_STR)
 
 
 def _conditions(name: Hashable, values: list[Any]) -> Iterator[str]:
     """The condition of each code from MISSING on."""
     yield f"{name} is missing"
-    spellings = Counter(map(_spell, values))
-    for value in values:
+    spellings = Counter(texts := [_spell(value) for value in values])
+    for value, text in zip(values, texts, strict=True):
         if isinstance(value, pd.Interval):
             yield _within(name, value)
             continue
-        text = _spell(value)
         unclear = spellings[text] > 1 or " and " in text or not text or text != text.strip()
         quote = isinstance(value, str) and (unclear or not text.isprintable())
         yield f"{name} = {value!r}" if quote else f"{name} = {text}"
@@ -222,6 +237,5 @@ def _within(name: Hashable, interval: pd.Interval) -> str:
 
 def _spell(value: Any) -> str:
     """Whole numbers print as such, also where a missing value made their column float."""
-    return (
-        str(value + 0).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
-    )
+    fraction = isinstance(value, (float, np.floating))
+    return str(value + 0).removesuffix(".0") if fraction else str(value)

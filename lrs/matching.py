@@ -55,5 +55,6 @@ class Matcher:
             sums[row, cells[cell, 0]] = cells[cell, 1]
             if len(unseen := np.flatnonzero(~seen)):
                 codes = codes[:, : induced.rules.shape[1]].astype(np.int32, order="C")
-                trie.pool(self.nodes, codes, unseen, *induced.rule_counts, sums)
+                stack = np.empty((codes.shape[1] + 1, 2), np.int64)
+                trie.pool(self.nodes, codes, unseen, *induced.rule_counts, sums, stack)
             yield sums[places(order)]

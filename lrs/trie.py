@@ -13,6 +13,7 @@ ANY = 0  # in a rule, the code of an attribute with no condition
 VALUE, CHILD, ROW, LABEL = range(4)  # a node: its code, first child, first row, and rows' label
 MIXED = -1
 _MANY = 32  # values in a column
+_TRIPLES = 2**16  # at a time
 _INDEXED = 5  # columns, whose every subset costs a pass and four bytes a row
 Index = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
@@ -23,19 +24,15 @@ def build(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     >>> build(np.array([[0, 1], [0, 2], [0, 2]]), np.array([7, 8, 8]))[:-1].tolist()
     [[0, 1, 0, -1], [1, 3, 0, 7], [2, 3, 1, 8]]
     """
-    new, levels = np.arange(len(codes)) == 0, []
-    for column in codes.T:
-        new[1:] |= column[1:] != column[:-1]
-        levels.append(np.flatnonzero(new).astype(np.int32))
-    run = np.cumsum(np.diff(labels, prepend=labels[0]) != 0)  # constant while the label is
-    nodes, at = np.zeros((sum(map(len, levels)) + 1, 4), np.int32), 0
-    for column, rows, below in zip(codes.T, levels, [*levels[1:], levels[0][:0]], strict=True):
-        level, at = nodes[at : at + len(rows)], at + len(rows)
-        level[:, VALUE], level[:, ROW] = column[rows], rows
-        level[:, CHILD] = at + np.searchsorted(below, rows)
-        last = np.append(rows[1:], len(codes)) - 1
-        level[:, LABEL] = np.where(run[rows] == run[last], labels[rows], MIXED)
-    nodes[-1, CHILD] = at
+    length, columns = len(codes), np.ascontiguousarray(codes.T)
+    begins = np.ones(columns.shape, bool)  # whether a node of this level begins at this row
+    np.logical_or.accumulate(columns[:, 1:] != columns[:, :-1], out=begins[:, 1:])
+    cell = np.append(begins, True).nonzero()[0]
+    row, nodes = cell % length, np.empty((len(cell), 4), np.int32)
+    nodes[:, VALUE], nodes[:, ROW] = columns.take(cell, mode="clip"), row
+    nodes[:, CHILD] = begins.cumsum(dtype=np.int32).take(cell + length - 1, mode="clip")
+    run = np.append(0, (labels[1:] != labels[:-1]).cumsum())  # constant while the label is
+    nodes[:-1, LABEL] = np.where(run[row[:-1]] == run[row[1:] - 1], labels[row[:-1]], MIXED)
     return nodes
 
 
@@ -58,22 +55,27 @@ def cover(
     ``cells[starts[i] : starts[i + 1]]``. Returns the rules, and (rule, class, count) triples that
     sum up the rows that each matches.
     """
-    codes = codes.astype(np.int32, order="C")
+    nodes, (length, width) = build(codes, labels), codes.shape
     # A column of many values has too many branches to search, so each subset of the first few
     # such columns gets an index: rings of the rows that agree on it.
-    wide = np.flatnonzero(codes.max(axis=0) > _MANY)[:_INDEXED]
-    bits, rings = (
-        np.zeros(codes.shape[1], np.int64),
-        np.zeros((2 ** len(wide), len(codes)), np.int32),
-    )
+    wide = (codes.max(axis=0) > _MANY).nonzero()[0][:_INDEXED]
+    bits, rings = np.zeros(width, np.int64), np.zeros((2 ** len(wide), length), np.int32)
     bits[wide], words = 2 ** np.arange(len(wide)), codes.T[wide].astype(np.uint64, order="C")
     for subset in range(1, len(rings)):
         masks = np.where(subset & bits[wide], 2**32 - 1, 0).astype(np.uint64)
         _link(first_equal(words, masks), rings[subset])
-    rules, sums = np.zeros(codes.shape, np.int32), np.zeros(cells[:, 0].max() + 1, np.int64)
-    index = build(codes, labels), codes, labels.astype(np.int64), bits, rings
-    triples = np.array(_cover(index, seeds, cells, starts, rules, sums))
-    return rules[: triples[-1, 0] + 1], triples
+    index = nodes, codes.astype(np.int32, order="C"), labels.astype(np.int64), bits, rings
+    rules, classes = np.zeros(codes.shape, np.int32), cells[:, 0].max() + 1
+    # Allocating inside a kernel takes long to compile.
+    shapes = length, width, classes, (length, 2), (width, 3)
+    scratch = tuple(np.zeros(shape, np.int64) for shape in shapes)
+    parts, made = [], 0
+    while len(seeds):
+        triples = np.empty((min(_TRIPLES, 4 * length) + classes, 3), np.int64)
+        done, made, count = _cover(index, seeds, cells, starts, scratch, rules, made, triples)
+        parts.append(triples[:count])
+        seeds = seeds[done:]
+    return rules[:made], np.concatenate(parts)
 
 
 @kernel
@@ -89,41 +91,43 @@ def _cover(
     seeds: np.ndarray,
     cells: np.ndarray,
     starts: np.ndarray,
+    scratch: tuple[np.ndarray, ...],
     rules: np.ndarray,
-    sums: np.ndarray,
-) -> list[tuple[int, int, int]]:
-    nodes, codes = index[0], index[1]
-    length, width = codes.shape
-    covered, found = np.zeros(length, np.int64), np.zeros((length, 2), np.int64)
-    path, stack = np.zeros(width, np.int64), np.zeros((width, 3), np.int64)
-    met, made, triples = np.zeros(len(sums), np.int64), 0, []
-    for seed in seeds:
+    made: int,
+    triples: np.ndarray,
+) -> tuple[int, int, int]:
+    """Stops before ``triples`` could overflow. Counts the seeds, rules and triples so far."""
+    nodes, codes, length, filled = index[0], index[1], len(rules), 0
+    covered, path, sums, found, stack = scratch
+    for done in range(len(seeds)):
+        seed = seeds[done]
+        if filled + len(sums) > len(triples):
+            return done, made, filled
         if covered[seed]:
             continue
-        rule, depth, classes = rules[made], 0, 0
+        rule, depth, first = rules[made], 0, filled
         while nodes[path[depth], LABEL] == MIXED:
             depth += 1
             rule[depth] = codes[seed, depth]
             path[depth] = _child(nodes, path[depth - 1], rule[depth])
         found[0, 0], found[0, 1] = nodes[path[depth], ROW], nodes[path[depth] + 1, ROW] or length
         # The last condition is needed, as its parent is mixed. Try the others, last first.
-        count, steps = 1, path[: depth + 1]
+        count = np.int64(1)  # a literal would have _widen compiled twice
         for level in range(depth - 1, 0, -1):
             rule[level] = ANY
-            grown = _widen(index, rule, steps, level, stack, found, count)
+            grown = _widen(index, rule, path, depth, level, stack, found, count)
             rule[level], count = ANY if grown else codes[seed, level], grown or count
         for i in range(count):
             for row in range(found[i, 0], found[i, 1]):
                 covered[row] = 1
             for cell in range(starts[found[i, 0]], starts[found[i, 1]]):
                 if sums[cells[cell, 0]] == 0:
-                    met[classes], classes = cells[cell, 0], classes + 1
+                    triples[filled, 1], filled = cells[cell, 0], filled + 1
                 sums[cells[cell, 0]] += cells[cell, 1]
-        for label in met[:classes]:
-            triples.append((made, label, sums[label]))
-            sums[label] = 0
+        for i in range(first, filled):
+            triples[i, 0], triples[i, 2], sums[triples[i, 1]] = made, sums[triples[i, 1]], 0
         made += 1
-    return triples
+    return len(seeds), made, filled
 
 
 @kernel
@@ -131,6 +135,7 @@ def _widen(
     index: Index,
     rule: np.ndarray,
     path: np.ndarray,
+    depth: int,
     level: int,
     stack: np.ndarray,
     found: np.ndarray,
@@ -138,11 +143,11 @@ def _widen(
 ) -> int:
     """Append to ``found[:count]`` the ranges of rows that a rule gains by dropping ``level``.
 
-    ``path`` leads to the rule's last condition, and none above ``level`` has been dropped. Returns
-    the new count, or 0 as soon as a row has another label.
+    ``path[depth]`` is the rule's last condition, and none above ``level`` has been dropped.
+    Returns the new count, or 0 as soon as a row has another label.
     """
     nodes, codes, labels, bits, rings = index
-    depth, seed, parent = len(path) - 1, found[0, 0], path[level - 1]
+    seed, parent = found[0, 0], path[level - 1]
     low, high, label = nodes[parent, CHILD], nodes[parent + 1, CHILD], labels[seed]
     subset, row, grown = 0, seed, count
     for at in range(depth + 1):
@@ -187,10 +192,10 @@ def pool(
     cells: np.ndarray,
     starts: np.ndarray,
     sums: np.ndarray,
+    stack: np.ndarray,
 ) -> None:
     """Add to the ``sums`` of each of the ``rows`` the cells of the trie's rules that match."""
     width = codes.shape[1]
-    stack = np.zeros((width + 1, 2), np.int64)
     for row in rows:
         stack[0, 0], stack[0, 1], top = 0, 0, 1
         while top:

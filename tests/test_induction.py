@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrs
-from lrs import DecisionTable
+from lrs import DecisionTable, trie
 from tests.plain import described, frames
 
 
@@ -74,6 +74,20 @@ def test_weights_and_row_order_change_nothing(frame, random):
     expanded = frame.loc[frame.index.repeat(counts)].sample(frac=1, random_state=0)
     weighted = DecisionTable(frame.assign(n=counts), "d", "n")
     pd.testing.assert_frame_equal(lrs.rules(weighted), lrs.rules(DecisionTable(expanded)))
+
+
+def test_rules_made_a_few_at_a_time_are_the_same(monkeypatch):
+    table = lrs.load_dataset("wine").discretize("caim")
+    expected = lrs.rules(table)
+    monkeypatch.setattr(trie, "_TRIPLES", 1)
+    pd.testing.assert_frame_equal(lrs.rules(table), expected)
+
+
+def test_a_result_can_be_edited_without_touching_the_next():
+    table = DecisionTable(pd.DataFrame({"a": [0, 1], "d": [0, 1]}))
+    expected, found = lrs.rules(table).copy(), lrs.rules(table)
+    found.columns.name, found.iloc[0] = "measure", ["never", 5, 0, 0.5, 0.5]
+    pd.testing.assert_frame_equal(lrs.rules(table), expected)
 
 
 def said(columns, decision, **options):
