@@ -1,6 +1,6 @@
 """A pandas column read as numbers, as bins or as counts."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from lrs import discretize
 from lrs._threads import each
 from lrs.encoding import Values, floats, holds_numbers, more_values
+from lrs.messages import known
 
 _FEW_VALUES = 10  # a column with no more values than this is left uncut by default
 
@@ -22,12 +23,12 @@ def numbers(values: Values, name: Hashable) -> np.ndarray:
 def bins_of(values: Values, name: Hashable, cuts: Sequence[float]) -> np.ndarray:
     """The bin of each number, or of each interval that ``to_frame`` gave; -1 where missing."""
     if isinstance(values, pd.Categorical):
-        known = values.categories
-        if isinstance(known, pd.IntervalIndex):
-            if not known.isin(as_intervals(np.empty(0, np.int8), cuts).categories).all():
+        held = values.categories
+        if isinstance(held, pd.IntervalIndex):
+            if not held.isin(as_intervals(np.empty(0, np.int8), cuts).categories).all():
                 raise ValueError(f"the intervals in {name!r} are not those of its cuts")
-            known = known.right
-        return np.append(bins_of(known, name, cuts), np.int8(-1))[values.codes]
+            held = held.right
+        return np.append(bins_of(held, name, cuts), np.int8(-1))[values.codes]
     return discretize.bin_of(numbers(values, name), np.array(cuts))
 
 
@@ -37,21 +38,21 @@ def as_intervals(bins: np.ndarray, cuts: Sequence[float]) -> pd.Categorical:
     return pd.Categorical.from_codes(bins, breaks, ordered=True)
 
 
-def many_valued(columns: Mapping[Hashable, Values], weights: np.ndarray | None) -> list[Hashable]:
-    """The columns that are discretized by default."""
-    rows = slice(None) if weights is None else weights > 0
-    numeric = (name for name, values in columns.items() if holds_numbers(values))
-    return [name for name in numeric if more_values(floats(columns[name])[rows], _FEW_VALUES)]
-
-
 def fit_cuts(
     columns: Mapping[Hashable, Values],
-    names: Sequence[Hashable],
+    asked: Iterable[Hashable] | None,
     labels: np.ndarray | None,
     bins: int,
     weights: np.ndarray | None,
 ) -> dict[Hashable, tuple[float, ...]]:
-    """The cuts of the named columns: by CAIM if there are labels, and else of equal frequency."""
+    """Cuts by CAIM if there are labels, and else of equal frequency, in column order."""
+    if asked is None:
+        rows = slice(None) if weights is None else weights > 0
+        names = [name for name, values in columns.items() if holds_numbers(values)]
+        names = [name for name in names if more_values(floats(columns[name])[rows], _FEW_VALUES)]
+    else:
+        chosen = {known(name, columns, "attribute") for name in asked}
+        names = [name for name in columns if name in chosen]
 
     def fit(name: Hashable) -> tuple[float, ...]:
         values = numbers(columns[name], name)

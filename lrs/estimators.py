@@ -16,12 +16,12 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lrs.columns import as_intervals, bins_of, fit_cuts, many_valued, row_counts
+from lrs.columns import as_intervals, bins_of, fit_cuts, row_counts
 from lrs.discretize import equal_frequency
 from lrs.encoding import Values, arrays
 from lrs.induction import describe, induce, ranking
 from lrs.matching import Matcher
-from lrs.messages import known, no_such_class
+from lrs.messages import no_such_class
 from lrs.reduction import reduct
 from lrs.relabel import relabel
 from lrs.table import DecisionTable, Names
@@ -39,14 +39,11 @@ def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     if not (isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iubO"):
         y = column_or_1d(y, warn=True)
     labels, classes = pd.factorize(y, sort=True)
-    if labels.min() < 0:
+    if labels.min(initial=0) < 0:
         raise ValueError("Input y contains NaN: leave out the rows that have no class")
     if classes.dtype == object:
         classes = pd.Series(classes).infer_objects().to_numpy()
-    if (
-        classes.dtype.kind == "f"
-        and not (np.isfinite(classes) & (classes == classes.round())).all()
-    ):
+    if classes.dtype.kind == "f" and not all(map(float.is_integer, classes.astype(float))):
         raise ValueError("Unknown label type: continuous. y must hold classes, not measurements")
     return labels, classes
 
@@ -111,10 +108,10 @@ class _OnTables(BaseEstimator):
             return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
         parts = list(columns.values())
         if all(isinstance(part, np.ndarray) and part.dtype.kind in "iuf" for part in parts):
-            array = np.array(parts).T
-            # As a float, a large integer would be rounded.
-            if array.dtype.kind != "f" or not (np.abs(array) >= 2**53).any():
-                return array
+            array = np.array(parts)
+            cast = (row for row, part in zip(array, parts, strict=True) if row.dtype != part.dtype)
+            if array.dtype.kind != "f" or not any((np.abs(row) >= 2**53).any() for row in cast):
+                return array.T  # no integer was rounded
         array = np.stack([part.astype(object) for part in parts]).T
         array[pd.isna(array)] = np.nan
         return array
@@ -131,16 +128,13 @@ class _Discretizer(OneToOneFeatureMixin, TransformerMixin, _OnTables):
         if self.encode not in ("ordinal", "interval"):
             raise ValueError(f"encode must be 'ordinal' or 'interval', not {self.encode!r}")
         asked: Any = self.columns
-        if asked is None:
-            names = many_valued(columns, weights)
-        else:
+        if asked is not None:
             asked = list(asked) if pd.api.types.is_list_like(asked) else [asked]
             if any(isinstance(column, bool | np.bool_) for column in asked):
                 raise ValueError("columns takes names or positions, not a mask")
             at = dict(enumerate(columns))
-            chosen = {known(at.get(column, column), columns, "attribute") for column in asked}
-            names = [name for name in columns if name in chosen]
-        self.cuts_ = fit_cuts(columns, names, labels, bins, weights)
+            asked = [at.get(column, column) for column in asked]
+        self.cuts_ = fit_cuts(columns, asked, labels, bins, weights)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -148,10 +142,10 @@ class _Discretizer(OneToOneFeatureMixin, TransformerMixin, _OnTables):
         columns = self._columns(X)
         for name, cuts in self.cuts_.items():
             bins = bins_of(columns[name], name, cuts)
-            ordinal = self.encode == "ordinal"
-            columns[name] = (
-                np.where(bins < 0, np.nan, bins) if ordinal else as_intervals(bins, cuts)
-            )
+            if self.encode == "ordinal":
+                columns[name] = np.where(bins < 0, np.nan, bins)
+            else:
+                columns[name] = as_intervals(bins, cuts)
         return self._output(columns, X)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lrs._threads import each
-from lrs.columns import as_intervals, bins_of, fit_cuts, many_valued, row_counts
+from lrs.columns import as_intervals, bins_of, fit_cuts, row_counts
 from lrs.encoding import Column, Values, arrays, classify, encode, from_integers
 from lrs.messages import known, measurements, no_such_class
 from lrs.packing import pack
@@ -103,10 +103,9 @@ class DecisionTable:
         """The table as a new frame, with intervals in the columns that were cut."""
         if not self.cuts:
             return self.raw.copy(deep=False)
-        cut = {name: as_intervals(self._bins(name), cuts) for name, cuts in self.cuts.items()}
-        return pd.DataFrame(
-            dict(self.raw.items()) | cut, self.raw.index, self.raw.columns, copy=False
-        )
+        columns = dict(self.raw.items())
+        columns |= {name: as_intervals(self._bins(name), cuts) for name, cuts in self.cuts.items()}
+        return pd.DataFrame(columns, self.raw.index, self.raw.columns, copy=False)
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "DecisionTable":
         """The table of the rows at these positions, with the same cuts."""
@@ -125,12 +124,10 @@ class DecisionTable:
         if method == "caim" and bins is not None:
             raise ValueError("CAIM chooses the number of bins itself: leave bins out")
         labels = self.labels if method == "caim" else None
-        if columns is None:
-            uncut = {name: self.arrays[name] for name in self.attributes if name not in self.cuts}
-            names = many_valued(uncut, self.weights)
-        else:
-            names = [self.attributes[position] for position in self._find(columns)]
-        cuts = fit_cuts(self.arrays, names, labels, 10 if bins is None else bins, self.weights)
+        columns = [columns] if isinstance(columns, str) else columns
+        skipped = self.cuts if columns is None else ()
+        offered = {name: self.arrays[name] for name in self.attributes if name not in skipped}
+        cuts = fit_cuts(offered, columns, labels, 10 if bins is None else bins, self.weights)
         coarse = copy(self)
         coarse._cut_and_pack({**self.cuts, **cuts})
         return coarse
@@ -174,14 +171,14 @@ class DecisionTable:
 
     def positions(self, attributes: Names = None) -> list[int]:
         """Where the attributes stand, in column order. Measurements are refused."""
-        found = list(range(len(self.attributes))) if attributes is None else self._find(attributes)
+        if attributes is None:
+            found = list(range(len(self.attributes)))
+        else:
+            names = [attributes] if isinstance(attributes, str) else attributes
+            found = sorted({self._position[known(n, self._position, "attribute")] for n in names})
         if measured := [self.attributes[p] for p in found if self.attributes[p] in self._measured]:
             raise ValueError(measurements(measured))
         return found
-
-    def _find(self, names: Iterable[Hashable]) -> list[int]:
-        names = [names] if isinstance(names, str) else names
-        return sorted({self._position[known(n, self._position, "attribute")] for n in names})
 
     def codes(self, attributes: Names = None) -> np.ndarray:
         """Rows × attributes of small integers, equal exactly where the values are."""

@@ -87,6 +87,13 @@ def test_a_heavy_value_takes_one_bin_and_the_rest_stay_even():
     assert equal_frequency(values, 4).tolist() == [3.5, 7.5, 30.5]
 
 
+@given(numbers, st.sampled_from([0, 300]))
+def test_a_column_is_cut_by_default_wherever_its_values_stand(values, padding):
+    values = np.append(np.zeros(padding), values[np.abs(values) != np.finfo(float).max])
+    table = lrs.DecisionTable(pd.DataFrame({"a": values, "d": 0}))
+    assert bool(table.discretize("equal_frequency").cuts) == (pd.Series(values).nunique() > 10)
+
+
 def test_default_columns_are_numbers_with_more_than_ten_values():
     n = np.arange(22)
     frame = pd.DataFrame({"ten": n % 10, "eleven": n % 11, "text": n.astype(str), "d": n})

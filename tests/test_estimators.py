@@ -135,6 +135,15 @@ def test_pandas_output_keeps_the_index_and_the_other_columns(mixed):
     pd.testing.assert_frame_equal(cut.drop(columns="age"), mixed[0].drop(columns="age"))
 
 
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_the_output_does_not_follow_later_edits(mixed, output):
+    X = mixed[0].assign(note=mixed[0]["colour"].astype(object))
+    cut = CAIMDiscretizer().set_output(transform=output).fit_transform(X, mixed[1])
+    before = pd.DataFrame(cut).copy()
+    X.iloc[:] = X.iloc[::-1].to_numpy()
+    pd.testing.assert_frame_equal(pd.DataFrame(cut), before)
+
+
 def test_numpy_output_rounds_no_integer():
     X = pd.DataFrame({"code": [2**60, 2**60 + 1], "t": [0.5, 0.5]})
     assert pipeline(columns="t").fit(X, [0, 1]).predict(X).tolist() == [0, 1]
