@@ -2,24 +2,45 @@
 
 numba's cache does not see a change in another file. After editing a compiled function that
 other modules call, delete the ``__pycache__`` folders.
+
+A first call waits for the compiler, so kernels take their working space from the caller.
 """
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
+
+ZERO: Any = np.int64(0)  # a counter that starts at a plain 0 costs more rounds of type inference
 
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use. Kernels release the GIL, so plain threads run them in parallel."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        return numba.jit(cache=True, **options)(function)
+        compiled = numba.jit(cache=True, **options)(function)
     except RuntimeError:  # neither the package nor the home folder is writable
-        return numba.jit(**options)(function)
+        compiled = numba.jit(**options)(function)
+    compiled.compile = _uncollected()(compiled.compile)
+    return compiled
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Compiling makes so many objects that the garbage collector would take a tenth of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 @intrinsic

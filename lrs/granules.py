@@ -1,12 +1,14 @@
 """Granules: the groups of rows that agree on a set of attributes, found in linear time."""
 
 import numpy as np
-from numpy import uint32, uint64
+from numpy import int64, uint32, uint64
 
-from lrs._compile import kernel, prefetch
+from lrs._compile import ZERO, kernel, prefetch
 from lrs._threads import each, workers
 
-_BLOCK = 256
+_BLOCK = 256  # rows hashed at a time
+_SCRATCH = 4, _BLOCK + 1
+_ODD, _OTHER_ODD = uint64(0x9E3779B97F4A7C15), uint64(0xD6E8FEB86659FD93)
 _NO_LABELS = np.empty(0, uint32)
 
 
@@ -38,16 +40,15 @@ def conflict(words: np.ndarray, masks: np.ndarray, labels: np.ndarray) -> bool:
 def _group(words: np.ndarray, masks: np.ndarray, first: np.ndarray, labels: np.ndarray) -> bool:
     # Each thread owns a share of the hash values, so none needs a lock.
     length, stop, shares = len(first), np.zeros(1, np.bool_), workers(2 * len(first))
-    most = length // shares + length // 64 + _BLOCK
+    most, row_bits = length // shares + length // 64 + _BLOCK, 2 ** length.bit_length() - 1
 
     def enter(share: int) -> None:
         # A small table stays in cache, so try one, and size the next by the repeats that it saw.
         room = most if most < 2**15 else 2**12
         while True:
             slots = np.zeros(4 * room, uint32)
-            seen = _insert(
-                words, masks, 0, share, shares, slots, room, first, labels, stop, _scratch()
-            )
+            table = words, masks, 0, share, shares, slots, row_bits, room
+            seen = _insert(*table, first, labels, stop, np.zeros(_SCRATCH, int64))
             if seen == 0:
                 return
             estimate = min(most, seen**2 // (seen - room + 1))  # twice the birthday problem's
@@ -104,8 +105,9 @@ class Registry:
         start, length = self._length, keys.shape[1]
         self._words[:, start : start + length] = keys
         first, room = np.empty(length, uint32), len(self._slots) * keep
-        table = self._words, self._masks, start, 0, 1, self._slots, room
-        _insert(*table, first, _NO_LABELS, np.zeros(1, np.bool_), _scratch())
+        row_bits = 2 ** self._words.shape[1].bit_length() - 1
+        table = self._words, self._masks, start, 0, 1, self._slots, row_bits, room
+        _insert(*table, first, _NO_LABELS, np.zeros(1, np.bool_), np.zeros(_SCRATCH, int64))
         self._length += length * keep
         return first
 
@@ -124,10 +126,6 @@ def order_by(keys: np.ndarray) -> np.ndarray:
     return order
 
 
-def _scratch() -> np.ndarray:
-    return np.empty((4, _BLOCK + 1), uint64)
-
-
 @kernel
 def _address(
     keys: np.ndarray, mask: uint64, shift: uint64, slots: np.ndarray, first: np.ndarray
@@ -140,13 +138,6 @@ def _address(
 
 
 @kernel
-def _mix(hashed: uint64, word: uint64) -> uint64:
-    hashed += word
-    hashed = (hashed ^ (hashed >> uint64(32))) * uint64(0x9E3779B97F4A7C15)
-    return hashed ^ (hashed >> uint64(29))
-
-
-@kernel
 def _insert(
     words: np.ndarray,
     masks: np.ndarray,
@@ -154,6 +145,7 @@ def _insert(
     share: int,
     shares: int,
     slots: np.ndarray,
+    row_bits: int,
     room: int,
     first: np.ndarray,
     labels: np.ndarray,
@@ -162,54 +154,52 @@ def _insert(
 ) -> int:
     """Enter one share of the rows from ``start`` on into an open-addressing hash table.
 
-    A slot holds a row's number plus one, and in its spare bits more of that row's hash. Rows whose
-    hashes match are still compared word by word, so a collision never merges two granules.
+    A slot holds a row's number plus one in its ``row_bits``, and more of the hash above them. Rows
+    whose hashes match are still compared word by word, so a collision never merges two granules.
     Past ``room`` granules it gives up and returns how many rows it saw; with no room at all it
     only looks rows up. Two equal rows with different ``labels`` set ``stop`` for all threads.
     """
-    one, row_bits, seen, entered = uint64(1), uint64(1), 0, 0
-    while row_bits < uint64(words.shape[1]):
-        row_bits += row_bits + one
-    size, tag_bits = uint64(len(slots)), uint64(0xFFFFFFFF) ^ row_bits
+    (width, height), size, end = words.shape, len(slots), start + len(first)
+    seen = entered = ZERO
     hashes, rows, places, tags = scratch[0], scratch[1], scratch[2], scratch[3]
-    for at in range(start, start + len(first), _BLOCK):
-        if stop[0] or entered > room:
-            return 0 if stop[0] else seen
-        length, count = min(_BLOCK, start + len(first) - at), uint64(0)
+    for at in range(start, end, _BLOCK):
+        if stop[0] | (entered > room):
+            return seen * (not stop[0])
+        length, count = min(_BLOCK, end - at), ZERO
+        for w in range(width):
+            mask = masks[w]
+            for i in range(length * (mask > 0)):
+                hashed = uint64(hashes[i]) + (words[w, uint64(at + i)] & mask)
+                hashed = (hashed ^ hashed >> 32) * _ODD
+                hashes[i] = hashed ^ hashed >> 29
         for i in range(length):
-            hashes[i] = 0
-        for w in range(len(masks)):
-            mask, keys = masks[w], words[w, at:]
-            for i in range(length if mask else 0):
-                hashes[i] = _mix(hashes[i], keys[i] & mask)
-        for i in range(length):
-            hashed = hashes[i] * uint64(0xD6E8FEB86659FD93)
-            rows[count], tags[count] = at + i, (hashed << uint64(8)) & tag_bits
-            places[count] = (hashed >> uint64(32)) * size >> uint64(32)
-            count += uint64((np.int64(hashed >> uint64(24)) & 255) * shares >> 8 == share)
-        seen += np.int64(count)
+            hashed, hashes[i], j = uint64(hashes[i]) * _OTHER_ODD, 0, uint64(count)
+            rows[j], tags[j] = at + i, int64(hashed << 8) & 0xFFFFFFFF & ~row_bits
+            places[j] = (hashed >> 32) * uint64(size) >> 32
+            count += (int64(hashed >> 24) & 255) * shares >> 8 == share
+        seen += count
         if size > 2**17:  # ask for all that the block needs from memory before waiting for any
             for i in range(count):
                 prefetch(slots, places[i])
-            for w in range(len(masks) if 8 * entered < 7 * seen else 0):
-                for i in range(count if masks[w] else uint64(0)):
-                    prefetch(words, w * words.shape[1] + np.int64(slots[places[i]] & row_bits))
+            for w in range(width * (8 * entered < 7 * seen)):
+                for i in range(count * (masks[w] > 0)):
+                    prefetch(words, w * height + (int64(slots[uint64(places[i])]) & row_bits))
         for i in range(count):
-            row, place, tag = rows[i], places[i], tags[i]
-            leader = row
-            while slots[place] != 0:
-                if slots[place] & tag_bits == tag:
-                    other = (slots[place] & row_bits) - one
-                    differ, w = (words[0, row] ^ words[0, other]) & masks[0], one
-                    while w < uint64(len(masks)) and not differ:
-                        differ, w = (words[w, row] ^ words[w, other]) & masks[w], w + one
-                    if not differ:
+            row, place, tag = rows[i], uint64(places[i]), tags[i]
+            leader, slot = row, int64(slots[place])
+            while slot:
+                if slot & ~row_bits == tag:
+                    other, w = (slot & row_bits) - 1, ZERO
+                    while w < width and not (words[w, row] ^ words[w, other]) & masks[w]:
+                        w += 1
+                    if w == width:
                         leader = other
                         break
-                place = place + one if place + one < size else uint64(0)
-            first[row - uint64(start)] = leader
-            if leader == row and room:
-                slots[place], entered = tag | (row + one), entered + 1
+                place = uint64((int64(place) + 1) * (int64(place) + 1 < size))
+                slot = int64(slots[place])
+            first[uint64(row - start)] = leader
+            if (leader == row) & (room > 0):
+                slots[place], entered = tag | row + 1, entered + 1
             elif len(labels) and labels[row] != labels[leader]:
                 stop[0] = True
                 return 0
@@ -218,7 +208,7 @@ def _insert(
 
 @kernel
 def _number(first: np.ndarray, granule: np.ndarray, leaders: np.ndarray) -> int:
-    count = 0
+    count = ZERO
     for i in range(len(first)):
         granule[i], leaders[count] = count, i
         granule[i] = granule[first[i]]

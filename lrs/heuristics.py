@@ -19,11 +19,11 @@ from functools import lru_cache
 import numpy as np
 from numpy import int64
 
-from lrs._threads import each, workers
-from lrs.partition import Partition
-from lrs.scoring import ENTROPY, TABLE, score
+from lrs._threads import GRAIN, each, workers
+from lrs.partition import Part, Partition
+from lrs.scoring import TABLE, Formula, score
 
-_NAMES = ("entropy", "dependency", "consistency", "pairs")
+_MAJORITY = {"entropy": None, "dependency": False, "consistency": True, "pairs": None}
 
 
 class Heuristic:
@@ -32,39 +32,43 @@ class Heuristic:
     def __init__(self, name: str, total: int) -> None:
         if name == "pairs" and total >= 2**32:
             raise ValueError("pairs can be counted in fewer than 2**32 rows only")
-        self.kind = _NAMES.index(name)
         # x log x is kept in fixed point, with all the digits that the largest sum allows.
-        digits = 62 - total.bit_length() - total.bit_length().bit_length()
-        self.unit = 2.0**digits if name == "entropy" else 1.0
-        self._table = _table(name, total.bit_length(), self.unit)
+        bits = total.bit_length()
+        self.unit = 2.0 ** (62 - bits - bits.bit_length()) if name == "entropy" else 1.0
+        self._formula = Formula(_table(name, bits, self.unit), self.unit, _MAJORITY[name])
 
     def costs(self, partition: Partition, candidates: np.ndarray) -> np.ndarray:
         """The cost, times ``unit``, after adding each candidate. They come in column order."""
-        packed, count = partition.packed, len(candidates)
-        work = len(partition) * count // 2 + 1
-        if len(partition.shards) == 1 and workers(work) == 1 and work < 10**6:  # spare the planning
+        packed, parts, count = partition.packed, partition.parts, len(candidates)
+        fields, work = packed.fields.take(candidates, 0), partition.length * count // 2 + 1
+        if work < 2 * GRAIN:  # spare the planning
             found = np.zeros(count, int64)
-            score(packed, self.kind, self._table, self.unit, partition.shards[0], candidates, found)
+            for part in parts:
+                score(part, fields, packed.most_values, self._formula, found)
             return found
         # A task is no more than one thread's share, and so short that Ctrl-C is soon heard.
-        share, tasks = min(work / workers(work), 3 * 10**7), []
-        costs = np.zeros((len(partition.shards), count), int64)
-        for rows, its_costs in zip(partition.shards, costs, strict=True):
-            step = math.ceil(count / math.ceil(len(rows) * count / 2 / share))
-            tasks += [
-                (rows, candidates[a : a + step], its_costs[a : a + step])
-                for a in range(0, count, step)
-            ]
-        each(lambda task: score(packed, self.kind, self._table, self.unit, *task), tasks, work)
+        share, tasks = min(work / workers(work), 3 * 10**7), list[tuple[Part, slice, np.ndarray]]()
+        costs = np.zeros((len(parts), count), int64)
+        for part, its_costs in zip(parts, costs, strict=True):
+            rows = min(part.words.shape[1], partition.length)
+            step = math.ceil(count / math.ceil(rows * count / 2 / share))
+            tasks += [(part, slice(a, a + step), its_costs) for a in range(0, count, step)]
+
+        def run(task: tuple[Part, slice, np.ndarray]) -> None:
+            part, some, its_costs = task
+            score(part, fields[some], packed.most_values, self._formula, its_costs[some])
+
+        each(run, tasks, work)
         return costs[0] if len(costs) == 1 else costs.sum(axis=0)
 
     def best(self, partition: Partition, candidates: np.ndarray) -> tuple[int, float]:
-        """The cheapest candidate, the earliest on ties, and its cost."""
+        """The position of the cheapest candidate, the earliest on ties, and its cost."""
         costs = self.costs(partition, candidates).tolist()
         # Each x log x was rounded, and that must not break a true tie.
-        limit = min(costs) + (4 * len(partition) + 2**13 if self.kind == ENTROPY else 0)
-        best = next(i for i, cost in enumerate(costs) if cost <= limit)
-        return int(candidates[best]), costs[best] / self.unit
+        limit, best = min(costs) + (4 * partition.length + 2**13) * (self.unit > 1), 0
+        while costs[best] > limit:
+            best += 1
+        return best, costs[best] / self.unit
 
 
 @lru_cache(maxsize=16)

@@ -57,7 +57,7 @@ class Induced:
 
 def ranking(partition: Partition, attributes: list[int]) -> Iterator[int]:
     """The attributes that a greedy search by entropy adds until each granule has one label."""
-    search = additions(partition, [a for a in attributes if partition.packed.mask[a]], "entropy")
+    search = additions(partition, [a for a in attributes if partition.packed.tops[a]], "entropy")
     while partition.errors:
         attribute, _, _, partition = next(search)
         yield attribute

@@ -4,7 +4,7 @@ A set of attributes is then a mask, and two rows agree on it when their masked w
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,21 +19,24 @@ _CHUNK = 2**17  # rows whose words stay in cache while their columns stream past
 
 @dataclass(frozen=True, eq=False)
 class Packed:
-    """Attribute a of row i is ``(words[word[a], i] & mask[a]) >> shift[a]``."""
+    """A field is (word, shift, top): in row i its code is ``words[word, i] >> shift & top``."""
 
     words: np.ndarray
-    word: np.ndarray
-    shift: np.ndarray
-    mask: np.ndarray
+    fields: np.ndarray
     most_values: int  # that any field has room for
 
     def __len__(self) -> int:
         return self.words.shape[1]
 
+    @property
+    def tops(self) -> np.ndarray:
+        """The largest code that each field has room for: 0 if the attribute is constant."""
+        return self.fields[:, 2].view(np.uint64)
+
     def masks(self, attributes: Attributes) -> np.ndarray:
         """For each word, the bits that belong to the attributes."""
         masks = np.zeros(len(self.words), np.uint64)
-        _combine(self.word, self.mask, np.array(attributes, np.intp), masks)
+        _combine(self.fields, np.array(attributes, np.intp), masks)
         return masks
 
     def granules(self, attributes: Attributes) -> tuple[np.ndarray, np.ndarray]:
@@ -42,18 +45,19 @@ class Packed:
 
     def codes(self, attribute: int) -> np.ndarray:
         """The codes of one attribute."""
-        return (self.words[self.word[attribute]] & self.mask[attribute]) >> self.shift[attribute]
+        word, shift, top = self.fields[attribute].view(np.uint64)
+        return self.words[word] >> shift & top
 
     def take(self, rows: np.ndarray) -> "Packed":
         """The given rows."""
-        return replace(self, words=self.words.take(rows, axis=1))
+        return Packed(self.words.take(rows, 1), self.fields, self.most_values)
 
     def narrowed(self) -> "Packed":
         """The same granules, with codes small enough to index an array as long as the table."""
         if self.most_values <= (limit := max(2 * len(self), 256)):
             return self
         columns = []
-        for attribute, renumber in enumerate((self.mask >> self.shift) >= limit):
+        for attribute, renumber in enumerate(self.tops >= limit):
             codes = self.codes(attribute)
             codes = np.unique(codes, return_inverse=True)[1] if renumber else codes
             columns.append(from_integers(codes.astype(np.int32)))
@@ -66,7 +70,7 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
     for _, _, bits in columns:
         if shift + bits > 64:
             word, shift = word + 1, 0
-        fields.append((word, shift % 64, ((1 << bits) - 1) << shift))
+        fields.append((word, min(shift, 63), (1 << bits) - 1))
         shift += bits
     words = np.zeros((word + 1, length), np.uint64)
 
@@ -79,15 +83,14 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
                     _fill(chunk[word], values[rows], low, shift)
 
     in_slices(fill, length, length)
-    places = np.array(fields, np.uint64).reshape(-1, 3).T.copy()
     most_values = 2 ** max((column.bits for column in columns), default=0)
-    return Packed(words, places[0].astype(np.intp), places[1], places[2], most_values)
+    return Packed(words, np.array(fields, np.uint64).reshape(-1, 3).view(np.int64), most_values)
 
 
 @kernel
-def _combine(word: np.ndarray, mask: np.ndarray, chosen: np.ndarray, masks: np.ndarray) -> None:
-    for attribute in chosen:
-        masks[word[attribute]] |= mask[attribute]
+def _combine(fields: np.ndarray, chosen: np.ndarray, masks: np.ndarray) -> None:
+    for a in chosen:
+        masks[fields[a, 0]] |= np.uint64(fields[a, 2] << fields[a, 1])
 
 
 @kernel

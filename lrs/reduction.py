@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from lrs._progress import progress
+from lrs.granules import first_equal
 from lrs.messages import listed
 from lrs.relabel import Preserve, Relabelled, relabel
 from lrs.search import additions, deletions, indispensable, suffices
@@ -85,14 +86,14 @@ def reduct(
         raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
     problem = relabel(table, preserve)
     allowed, names = _allowed_errors(problem, tolerance), table.attributes
-    chosen, steps = [], []
+    chosen, steps, total = [], [], problem.whole.total
     with progress("reduct") as report:
-        partition, varying = problem.whole, problem.packed.mask.tolist()
+        partition, varying = problem.whole, problem.packed.tops.tolist()
         search = additions(partition, [a for a in problem.attributes if varying[a]], heuristic)
         while partition.errors > allowed:
             attribute, cost, _, partition = next(search)
             chosen.append(attribute)
-            shares = (x / partition.total for x in (cost, partition.weight, partition.errors))
+            shares = cost / total, partition.weight / total, partition.errors / total
             steps.append(Step("add", names[attribute], *shares))
             report(f"{len(chosen)} attributes, {partition.weight:,} rows undecided")
 
@@ -136,12 +137,14 @@ def is_reduct(
         raise ValueError(f"the regions to preserve were computed without {listed(foreign)}")
     remark = left_out(problem.unlabelled)
     if not suffices(problem, chosen, allowed):
-        partition = problem.whole.refine(chosen)
-        one, other = sorted(int(problem.rows[row]) for row in partition.conflict())
+        first = first_equal(problem.packed.words, problem.packed.masks(chosen))
+        later = (problem.labels != problem.labels[first]).argmax()
+        one, other = problem.rows[[first[later], later]].tolist()
         labels = " and ".join(map(repr, table.raw.index[[one, other]].tolist()))
         reason = f"rows {labels} agree on these attributes but must be told apart"
         if allowed:
-            reason += f"; {partition.errors:,} rows are outvoted where {allowed:,} may be"
+            errors = problem.whole.refine(chosen).errors
+            reason += f"; {errors:,} rows are outvoted where {allowed:,} may be"
         return Check(False, False, reason + remark, rows=(one, other))
     for attribute in deletions(chosen, partial(suffices, problem, allowed=allowed)):
         spare = table.attributes[attribute]
@@ -151,6 +154,6 @@ def is_reduct(
 
 def _allowed_errors(problem: Relabelled, tolerance: float) -> int:
     share = exact(tolerance, "tolerance")
-    if not 0 <= share <= 1:
+    if not 0 <= share.numerator <= share.denominator:
         raise ValueError(f"tolerance is a share of the rows, from 0 to 1, not {tolerance}")
     return share.numerator * problem.whole.total // share.denominator

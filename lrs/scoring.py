@@ -1,238 +1,235 @@
-"""The two loops that sum a heuristic's cost over one shard of a partition.
+"""The loops that sum a heuristic's cost over one part of a partition.
 
-``_any`` takes any attribute. ``_narrow`` takes those with few values, which are most,
-at several times the speed. The tests hold both to the formulas in ``lrs.heuristics``.
+``_on_runs`` takes large granules. On a shard, ``_any`` takes any attribute, and ``_narrow`` those
+with few values, at several times the speed. The tests hold all to ``lrs.heuristics``' formulas.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy import int64, uint64
 
-from lrs._compile import kernel, prefetch
-from lrs.packing import Packed
+from lrs._compile import ZERO, kernel
+from lrs.runs import Runs
+from lrs.shards import Shard
 
-ENTROPY, DEPENDENCY, CONSISTENCY, PAIRS = range(4)
-NARROW = 8  # values
 TABLE = 2**15  # a heuristic's table has its term for each count below this
-_BLOCK = 1024  # rows taken at a time
-_LONG = 12  # from this many rows, a run's values are counted before they are scored
+_NARROW = 8  # values
+_FOURS = 128  # of values, counted at a time
+
+
+class Formula(NamedTuple):
+    """A heuristic, as the loops take it. numba compiles no branch that a None rules out."""
+
+    table: np.ndarray
+    unit: float  # of x log x, or 1 for pairs
+    majority: bool | None  # True for consistency, False for dependency, None for sums of terms
 
 
 def score(
-    packed: Packed,
-    kind: int,
+    part: Runs | Shard, fields: np.ndarray, values: int, formula: Formula, costs: np.ndarray
+) -> None:
+    """Add to ``costs`` that of each field on these rows. None has more than so many values."""
+    (table, unit, majority), done = formula, 0
+    if isinstance(part, Runs):
+        words, weights, run, last, counter, _ = part
+        window = 2 ** (min(len(run) // 16, 2**11) // len(last)).bit_length()
+        done = max(window, min(part.room(), values))
+        cells = np.empty(3 * done * len(last), counter)
+        _on_runs(words, weights, run, last, fields, done, window, *formula, costs, cells)
+        if done >= values or fields[:, 2].max() < done:
+            return
+        part = Shard.of(part, True)[0]
+    words, rows, heaviest = part
+    if (light := heaviest < TABLE) and not done:
+        _narrow(words, rows, fields, table, majority, costs, np.zeros(8 * _FOURS, int64))
+        done = _NARROW
+    if done < values:
+        counters = np.empty(3 * values, int64)
+        _any(words, rows, fields, done, table, None if light else unit, majority, costs, counters)
+
+
+@kernel
+def _on_runs(
+    words: np.ndarray,
+    weights: np.ndarray,
+    run: np.ndarray,
+    last: np.ndarray,
+    fields: np.ndarray,
+    values: int,
+    window: int,
     table: np.ndarray,
     unit: float,
-    rows: np.ndarray,
-    candidates: np.ndarray,
+    majority: bool | None,
     costs: np.ndarray,
+    cells: np.ndarray,
 ) -> None:
-    """Fill ``costs``, which starts as zeros, with each candidate's cost on these rows."""
-    task = (
-        packed.words,
-        packed.word,
-        packed.mask,
-        packed.shift,
-        kind,
-        table,
-        rows,
-        candidates,
-        costs,
-    )
-    # The loops get their working space from here, which makes them quicker to compile.
-    done = _narrow(*task, np.zeros((8, 128), uint64))
-    if not done or packed.most_values > NARROW:
-        fields = 64 // max(packed.most_values.bit_length() - 1, 1) + 1
-        counters = np.empty(3 * (fields * packed.most_values + len(candidates)), int64)
-        _any(*task, unit, NARROW * done, np.empty((4, 2 * _BLOCK), int64), counters)
+    """Weigh each run × value, for the fields with at most so many values.
+
+    A pass over the rows counts two windows of bits. Where runs are very few a window takes in
+    several fields, whose own tables are then its margins.
+    """
+    width, stop, count = len(last), ZERO, len(fields)
+    while stop < count:
+        first = other = stop
+        span, stop = max(window, fields[first, 2] + 1), stop + 1
+        if span > values:
+            continue
+        while stop < count and fields[stop, 2] < span:
+            reach = fields[stop, 1] - fields[other, 1]
+            if (fields[stop, 0] != fields[other, 0]) | (fields[stop, 2] >= span >> reach):
+                if other > first:
+                    break
+                other = stop
+            stop += 1
+        keys, other_keys = words[fields[first, 0]], words[fields[other, 0]]
+        shift, other_shift, both = fields[first, 1], fields[other, 1], 2 * span
+        for j in range(both * width):
+            cells[j] = 0
+        for i in range(len(run)):
+            weight, at = weights[i], run[i] * both
+            cells[uint64(at + (int64(keys[i]) >> shift & span - 1))] += weight
+            cells[uint64(at + span + (int64(other_keys[i]) >> other_shift & span - 1))] += weight
+        for c in range(first, stop):
+            top, start, step = fields[c, 2], span * (c >= other), both
+            if span > top + 1:
+                reach, step = fields[c, 1] - (other_shift if start else shift), top + 1
+                for j in range(both * width, (both + step) * width):
+                    cells[uint64(j)] = 0
+                for joint in range(span):
+                    into = both * width + (joint >> reach & top)
+                    for r in range(1, width):
+                        cells[uint64(into + r * step)] += cells[uint64(start + joint + r * both)]
+                start = both * width
+            cost = size = largest = ZERO
+            for value in range(start, start + top + 1):
+                for r in range(1, width):
+                    share = int64(cells[uint64(value + r * step)])
+                    size += share
+                    whole = size & -int64(last[uint64(r)])  # 0 until the granule ends
+                    if majority is not None:
+                        largest = max(largest, share)
+                        if whole:
+                            cost += size - largest if majority else size * (size > largest)
+                            largest = 0
+                    elif size < len(table):
+                        cost += table[uint64(whole)] - table[uint64(share)]
+                    else:
+                        cost += _term(whole, table, unit) - _term(share, table, unit)
+                    size -= whole
+            costs[c] += cost
 
 
 @kernel
 def _narrow(
     words: np.ndarray,
-    word: np.ndarray,
-    masks: np.ndarray,
-    shifts: np.ndarray,
-    kind: int,
-    table: np.ndarray,
     rows: np.ndarray,
-    candidates: np.ndarray,
+    fields: np.ndarray,
+    table: np.ndarray,
+    majority: bool | None,
     costs: np.ndarray,
     space: np.ndarray,
-) -> bool:
-    """Count four values in the 16-bit lanes of one integer, so that a row is a few SIMD additions.
-
-    Returns False, with all costs 0, if a granule is too heavy for a lane, or if the runs look so
-    long that ``_any`` is the faster.
-    """
-    middle = len(rows) // 2
-    if middle > 128 and rows[middle - 128].run == rows[middle].run:
-        return False
-    additive, one, ahead = (kind == ENTROPY) | (kind == PAIRS), uint64(1), uint64(12)
-    shift, top, low, owner = space[0], space[1], space[2], space[3]  # of each four values
-    run, granule, largest, cost = space[4], space[5], space[6], space[7]
-    c = 0
-    while c < len(candidates):
-        w, fours = word[candidates[c]], 0  # the candidates in one word share each gathered key
-        while c < len(candidates) and word[candidates[c]] == w and fours < 126:
-            most = masks[candidates[c]] >> shifts[candidates[c]]
-            for value in range(0, int64(most) + 1 if most < NARROW else 0, 4):
-                shift[fours], top[fours], low[fours] = shifts[candidates[c]], most, value
-                owner[fours], cost[fours], fours = c, 0, fours + 1
-            c += 1
-        i, end = uint64(0), uint64(len(rows) if fours else 0)
-        while i < end:
-            this_granule, load = rows[i].granule, 0
-            while i < end and rows[i].granule == this_granule:
-                this_run, before = rows[i].run, load
-                while i < end and rows[i].run == this_run:
-                    key, weight = words[w, uint64(rows[i].row)], uint64(rows[i].weight)
-                    prefetch(
-                        words,
-                        w * words.shape[1] + int64(rows[i + ahead if i + ahead < end else i].row),
-                    )
-                    i, load = i + one, load + rows[i].weight
-                    if load >= TABLE:
-                        for f in range(len(costs)):
-                            costs[f] = 0
-                        return False
-                    for f in range(fours):
-                        lane = ((key >> shift[f]) & top[f]) - low[f]
-                        run[f] += weight << (lane << uint64(4)) if lane < 4 else uint64(0)
-                for f in range(fours if additive and load > before + 1 else 0):
-                    cost[f] -= _terms(run[f], table)
-                for f in range(fours):
-                    if not additive:
+) -> None:
+    """Count four values in the 16-bit lanes of one integer: a row is a few SIMD additions."""
+    shift, top, low, owner = space, space[128:], space[256:], space[384:]  # of each four values
+    run, granule, largest, cost = space[512:], space[640:], space[768:], space[896:]
+    c, value, count, final = ZERO, ZERO, len(fields), len(rows) - 1
+    while c < count:
+        word, fours = fields[c, 0], ZERO  # the fields of one word are counted together
+        while c < count and (fields[c, 0] == word) & (fours < _FOURS):
+            most = fields[c, 2]
+            shift[fours], top[fours], low[fours], owner[fours] = fields[c, 1], most, value, c
+            granule[fours] = largest[fours] = cost[fours] = 0
+            fours, more = fours + (most < _NARROW), value + 4 <= most < _NARROW
+            c, value = c + (not more), (value + 4) * more
+        padded = (fours + 3) & -4  # to whole vectors
+        for i in range(len(rows) * (fours > 0)):
+            key, row, following = int64(words[word, i]), rows[i], rows[min(i + 1, final)]
+            weight = int64(row.weight)
+            for f in range(padded):
+                lane = (int64(uint64(key) >> uint64(shift[f])) & top[f]) - low[f]
+                run[f] += weight << (lane << 4) if uint64(lane) < 4 else 0
+            if (i == final) | (following.run != row.run):
+                if majority is None:  # a run of weight 1 adds nothing
+                    for f in range(fours * (following.run != row.run + 1)):
+                        cost[f] -= _terms(run[f], table)
+                else:
+                    for f in range(padded):
                         larger = _above(run[f], largest[f])
                         largest[f] = (run[f] & larger) | (largest[f] & ~larger)
+                for f in range(padded):
                     granule[f], run[f] = granule[f] + run[f], 0
-            for f in range(fours):
-                lanes = granule[f]
-                if kind == CONSISTENCY:  # leave in each lane the rows at fault
-                    lanes -= largest[f]
-                elif kind == DEPENDENCY:
-                    lanes &= _above(lanes, largest[f])
-                cost[f], granule[f], largest[f] = cost[f] + _terms(lanes, table), 0, 0
+                for f in range(fours * ((i == final) | (following.granule != row.granule))):
+                    lanes, granule[f] = granule[f], 0
+                    if majority is not None:  # leave in each lane the rows at fault
+                        mixed = lanes & _above(lanes, largest[f])
+                        lanes, largest[f] = lanes - largest[f] if majority else mixed, 0
+                    cost[f] += _terms(lanes, table)
         for f in range(fours):
-            costs[owner[f]] += int64(cost[f])
-    return True
+            costs[owner[f]] += cost[f]
 
 
 @kernel
-def _above(lanes: uint64, others: uint64) -> uint64:
+def _above(lanes: int, others: int) -> int:
     """All ones in each lane that exceeds the other's. Counts are under 2¹⁵, so none borrows."""
-    signs = uint64(0x8000800080008000)
-    return ((~((others | signs) - lanes) & signs) >> uint64(15)) * uint64(0xFFFF)
+    return (~((others | ~0x7FFF7FFF7FFF7FFF) - lanes) >> 15 & 0x0001000100010001) * 0xFFFF
 
 
 @kernel
-def _terms(lanes: uint64, table: np.ndarray) -> uint64:
-    lane = uint64(0xFFFF)
-    return uint64(
-        table[lanes & lane]
-        + table[(lanes >> uint64(16)) & lane]
-        + table[(lanes >> uint64(32)) & lane]
-        + table[lanes >> uint64(48)]
-    )
+def _terms(lanes: int, table: np.ndarray) -> int:
+    low = table[lanes & 0xFFFF] + table[lanes >> 16 & 0xFFFF]
+    return low + table[lanes >> 32 & 0xFFFF] + table[lanes >> 48 & 0xFFFF]
 
 
 @kernel
 def _any(
     words: np.ndarray,
-    word: np.ndarray,
-    masks: np.ndarray,
-    shifts: np.ndarray,
-    kind: int,
-    table: np.ndarray,
     rows: np.ndarray,
-    candidates: np.ndarray,
+    fields: np.ndarray,
+    done: int,
+    table: np.ndarray,
+    unit: float | None,
+    majority: bool | None,
     costs: np.ndarray,
-    unit: float,
-    skip: int,
-    items: np.ndarray,
     counters: np.ndarray,
 ) -> None:
-    """Feed the rows, one by one, to three counters per value of each candidate.
+    """Feed the rows to three counters per value of each field that has more than ``done``.
 
     The counters hold the weight that a value has so far in this granule, in this run, and that
     the cost has accounted for. Each is stored on top of the weight that precedes the granule or
-    run, so what an earlier one left behind reads as zero. Nothing needs clearing, and memory
-    follows the number of values alone. Candidates with at most ``skip`` values are left out.
+    run, so what an earlier one left behind reads as zero, and memory follows the number of values
+    alone. ``unit`` is None if the table has every term.
     """
-    keys, weights, granules, runs = items[0], items[1], items[2], items[3]
-    first, one = 0, uint64(1)
-    while first < len(candidates):
-        last, room = first, 0  # the candidates in one word share each gathered key
-        while last < len(candidates) and word[candidates[last]] == word[candidates[first]]:
-            room += 3 * (int64(masks[candidates[last]] >> shifts[candidates[last]]) + 1)
-            last += 1
-        for i in range(room):
-            counters[i] = 0
-        column, start = words[word[candidates[first]]], uint64(0)
-        while start < uint64(len(rows)):
-            # A block is a stretch of one long run, or a number of short ones.
-            left, length = min(uint64(len(rows)) - start, uint64(_BLOCK)), uint64(0)
-            granule, run, load = rows[start].granule, rows[start].run, 0
-            long = left > _LONG and rows[start + uint64(_LONG)].run == run
-            while length < (left if long else min(left, uint64(256))):
-                row = rows[start + length]
-                if long and row.run != run:
-                    break
-                keys[length], weights[length] = column[uint64(row.row)], row.weight
-                granules[length], runs[length] = row.granule, row.run
-                length, load = length + one, load + row.weight
-            start += length
-            base = uint64(0)
-            for c in range(first, last):
-                shift = shifts[candidates[c]]
-                top, low, high = masks[candidates[c]] >> shift, uint64(0), length
-                if top < skip:
-                    continue
-                if long and top < length:  # count each value, and feed it as one heavy row
-                    low, high = uint64(_BLOCK), uint64(_BLOCK + 1) + top
-                    lanes, fit = uint64(0), top < 4 and load < TABLE
-                    for i in range(length if fit else uint64(0)):
-                        value = (uint64(keys[i]) >> shift) & top
-                        lanes += uint64(weights[i]) << (value << uint64(4))
-                    for i in range(low, high):
-                        keys[i], weights[i] = (i - low) << shift, lanes & uint64(0xFFFF)
-                        granules[i], runs[i], lanes = granule, run, lanes >> uint64(16)
-                    for i in range(uint64(0) if fit else length):
-                        weights[low + ((uint64(keys[i]) >> shift) & top)] += weights[i]
-                cost = 0
-                for i in range(low, high):
-                    at, weight = base + uint64(3) * ((uint64(keys[i]) >> shift) & top), weights[i]
-                    granule_i, run_i = granules[i], runs[i]
-                    size, alike = max(counters[at], granule_i), max(counters[at + one], run_i)
-                    counters[at], counters[at + one] = size + weight, alike + weight
-                    size, alike = size - granule_i, alike - run_i  # |E| and |E_k| before this row
-                    if kind == ENTROPY and size + weight < len(table):
-                        cost += table[uint64(size + weight)] - table[uint64(size)]
-                        cost -= table[uint64(alike + weight)] - table[uint64(alike)]
-                    elif kind == ENTROPY:
-                        cost += _growth(size, weight, table, unit) - _growth(
-                            alike, weight, table, unit
-                        )
-                    elif kind == PAIRS:
-                        cost += weight * (size - alike)
-                    else:
-                        before = max(counters[at + one + one] - granule_i, 0)
-                        if kind == CONSISTENCY:  # the largest run is accounted for
-                            after = max(before, alike + weight)
-                            cost += weight - (after - before)
-                        else:  # all of E is, once a second label turns up
-                            after = max(before, (size + weight) * ((size > alike) & (weight > 0)))
-                            cost += after - before
-                        counters[at + one + one] = granule_i + after
-                costs[c] += cost
-                base += uint64(3) * (top + one)
-        first = last
+    for c in range(len(fields)):
+        keys, shift, top, cost = words[fields[c, 0]], fields[c, 1], fields[c, 2], ZERO
+        for j in range(3 * top + 3):
+            counters[j] = 0
+        for i in range(len(rows) * (top >= done)):
+            at, row = 3 * (int64(keys[i]) >> shift & top), rows[i]
+            weight, granule, run = int64(row.weight), int64(row.granule), int64(row.run)
+            size, alike = max(counters[uint64(at)], granule), max(counters[uint64(at + 1)], run)
+            counters[uint64(at)], counters[uint64(at + 1)] = size + weight, alike + weight
+            size, alike = size - granule, alike - run  # |E| and |E_k| before this row
+            if majority is not None:
+                before = max(counters[uint64(at + 2)] - granule, 0)
+                if majority:  # the largest run is accounted for
+                    after = max(before, alike + weight)
+                    cost += weight - (after - before)
+                else:  # all of E is, once a second label turns up
+                    after = max(before, (size + weight) * (size > alike))
+                    cost += after - before
+                counters[uint64(at + 2)] = granule + after
+            elif unit is None:
+                cost += table[uint64(size + weight)] - table[uint64(size)]
+                cost -= table[uint64(alike + weight)] - table[uint64(alike)]
+            else:
+                cost += _term(size + weight, table, unit) - _term(size, table, unit)
+                cost -= _term(alike + weight, table, unit) - _term(alike, table, unit)
+        costs[c] += cost
 
 
 @kernel
-def _growth(x: int, step: int, table: np.ndarray, unit: float) -> int:
-    """By how much x log x grows."""
-    y = x + step
-    after = table[uint64(y)] if y < len(table) else int(y * math.log2(y) * unit)
-    return after - (table[uint64(x)] if x < len(table) else int(x * math.log2(x) * unit))
+def _term(x: int, table: np.ndarray, unit: float) -> int:
+    if x < len(table):
+        return table[uint64(x)]
+    return int64(x * np.log2(x) * unit) if unit > 1 else (x >> 1) * (x - 1 | 1)

@@ -25,10 +25,12 @@ def additions(
 ) -> Iterator[Addition]:
     """Add the best attribute, again and again. The caller decides when to stop."""
     measure, left = Heuristic(heuristic, partition.total), np.array(candidates, np.intp)
-    while len(left):
-        attribute, cost = measure.best(partition, left)
-        examined, left = len(partition) * len(left), left[left != attribute]
-        partition = partition.refine([attribute])
+    for count in range(len(left), 0, -1):
+        best, cost = measure.best(partition, left[:count])
+        attribute, examined = int(left[best]), partition.length * count
+        left[best:-1] = left[best + 1 :]
+        # At no cost every granule is pure, and none need be formed.
+        partition = partition.refine([attribute]) if cost else partition.emptied()
         yield Addition(attribute, cost, examined, partition)
 
 

@@ -31,8 +31,8 @@ class Separation:
 
     def __init__(self, problem: Relabelled) -> None:
         self.problem, packed, order = problem, problem.packed, order_by(problem.labels)
-        word, mask = packed.word.tolist(), packed.mask.tolist()
-        tops = {a: 64 * word[a] + mask[a].bit_length() - 1 for a in problem.attributes if mask[a]}
+        fields = zip(problem.attributes, packed.fields[problem.attributes].tolist(), strict=True)
+        tops = {a: 64 * w + shift + top.bit_length() - 1 for a, (w, shift, top) in fields if top}
         self.element, self.attribute = tops, {element: a for a, element in tops.items()}
         self.words, self.labels = packed.words.take(order, axis=1), problem.labels[order]
         self.family = Family(list(self.attribute), len(self.words))

@@ -36,7 +36,8 @@ def test_regions_equal_a_group_by(monkeypatch, threads, columns, values, weighte
 def test_colliding_hashes_merge_no_rows():
     # The second word cancels the hash of the first, so that all rows hash alike.
     keys = np.arange(300, dtype=np.uint64) % 50
-    hashed = np.array([granules._mix(np.uint64(0), key) for key in keys], np.uint64)
+    hashed = (keys ^ keys >> 32) * granules._ODD
+    hashed ^= hashed >> 29
     first = granules.first_equal(np.array([keys, -hashed]), np.full(2, 2**64 - 1, np.uint64))
     assert first.tolist() == keys.tolist()
 

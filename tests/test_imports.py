@@ -11,7 +11,8 @@ from lrs.paths import ROOT
 # A module may import only those named before it.
 ORDER = """
     paths messages _compile _threads _progress thresholds dictionary encoding granules packing
-    discretize columns table approximation partition scoring heuristics relabel search reduction
+    discretize columns table approximation runs shards scoring partition
+    heuristics relabel search reduction
     hitting separation exact counts live trie induction matching datasets reading papers
     estimators distributed compendium report cli __main__
 """.split()  # noqa: SIM905

@@ -1,4 +1,3 @@
-import math
 from collections import Counter
 from fractions import Fraction
 
@@ -119,40 +118,6 @@ def test_regions_bound_the_attributes_and_belong_to_their_table():
         lrs.is_reduct(table, ["b"], coarse)
     with pytest.raises(ValueError, match="another table"):
         lrs.reduct(lrs.DecisionTable(digits("000 001 100 101", "abd")), lrs.regions(table, 1))
-
-
-@pytest.mark.parametrize("name", ["entropy", "dependency", "consistency", "pairs"])
-@pytest.mark.parametrize(("classes", "heaviest"), [(2, 1), (5, 20), (3, 5000), (300, 2)])
-@pytest.mark.parametrize("rare", [0.5, 0.02])
-def test_heuristics_equal_their_formulas(name, classes, heaviest, rare):
-    random = np.random.default_rng(classes)
-    frame = pd.DataFrame({i: random.integers(0, v, 3000) for i, v in enumerate([2, 3, 7, 9, 700])})
-    frame["skewed"] = random.geometric(1 - rare, 3000) % 8
-    frame["d"] = random.integers(0, classes, 3000) * (frame[1] > 0)
-    table, weights = lrs.DecisionTable(frame), random.integers(1, heaviest + 1, 3000)
-
-    def cost(counts):
-        size = sum(counts)
-        return {
-            "entropy": sum(n * math.log2(size / n) for n in counts),
-            "dependency": size * (len(counts) > 1),
-            "consistency": size - max(counts),
-            "pairs": (size**2 - sum(n**2 for n in counts)) // 2,
-        }[name]
-
-    refined = Partition.whole(table.packed, table.labels, weights).refine([0, 5])
-    heuristic = Heuristic(name, refined.total)
-    expected = []
-    for candidate in (1, 2, 3, 4):
-        cells = [Counter() for _ in plain.granules(frame, [0, "skewed", candidate])]
-        for cell, granule in zip(
-            cells, plain.granules(frame, [0, "skewed", candidate]), strict=True
-        ):
-            for row in granule:
-                cell[table.labels[row]] += int(weights[row])
-        expected.append(sum(cost(list(cell.values())) for cell in cells))
-    found = heuristic.costs(refined, np.arange(1, 5)) / heuristic.unit
-    assert found == pytest.approx(expected, rel=1e-11)
 
 
 @pytest.mark.parametrize("scale", [1, 7, 1000, 12345])
