@@ -74,9 +74,15 @@ class Partition:
             if isinstance(part, Runs) and top >= part.room():
                 part = Shard.of(part, drop_pure)[0]
             return self._arranged(*part.split(part.words[word], shift, top, drop_pure))
-        shard = Shard.of(part, drop_pure)[0] if isinstance(part, Runs) else part
-        keys = first_equal(shard.words, self.packed.masks(attributes)).astype(uint64)
-        return self._arranged(*shard.split(keys, 0, 2 ** len(keys).bit_length() - 1, drop_pure))
+        masks = self.packed.masks(attributes)
+        if isinstance(part, Runs):
+            if drop_pure:  # many attributes settle most rows, and those need no sorting
+                first, mixed = first_equal(part.words, masks), np.zeros(len(part.run), np.bool_)
+                mixed[first[part.run.take(first) != part.run]] = True
+                part = part.where(mixed.take(first))
+            part = Shard.of(part, drop_pure)[0]
+        keys = first_equal(part.words, masks).astype(uint64)
+        return self._arranged(*part.split(keys, 0, 2 ** len(keys).bit_length() - 1, drop_pure))
 
     def _arranged(self, part: Part, sizes: Sizes) -> Arranged:
         """Sort runs that have become short, and cut a long shard into several parts."""

@@ -29,6 +29,11 @@ class Runs(NamedTuple):
         """For how many values a table of runs × values is quicker than sorting the rows."""
         return min(len(self.run), _CELLS) // len(self.last)
 
+    def where(self, keep: np.ndarray) -> "Runs":
+        """Only these rows."""
+        rows = keep.nonzero()[0]
+        return Runs(self.words.take(rows, 1), self.weights[rows], self.run[rows], *self[3:])
+
     def split(
         self, keys: np.ndarray, shift: int, top: int, drop_pure: bool
     ) -> tuple["Runs", Sizes]:
@@ -39,11 +44,8 @@ class Runs(NamedTuple):
         count, heaviest, length, weight, errors = _split(
             keys, shift, top, weights, old, ends, drop_pure, cells, run, last
         )
-        if 2 * length < len(run):
-            kept = (run != 0).nonzero()[0]
-            words, weights, run = words.take(kept, 1), weights.take(kept), run.take(kept)
         runs = Runs(words, weights, run, last[: count + 1], counter, heaviest)
-        return runs, (length, weight, errors)
+        return runs.where(run > 0) if 2 * length < len(run) else runs, (length, weight, errors)
 
 
 @kernel
