@@ -15,7 +15,8 @@ MIXED = -1
 _MANY = 32  # values in a column
 _TRIPLES = 2**16  # at a time
 _INDEXED = 5  # columns, whose every subset costs a pass and four bytes a row
-Index = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+_SWEPT = 1024  # rows whose digests are sooner read than their subtree is searched
+Index = tuple[np.ndarray, ...]
 
 
 def build(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -64,7 +65,13 @@ def cover(
     for subset in range(1, len(rings)):
         masks = np.where(subset & bits[wide], 2**32 - 1, 0).astype(np.uint64)
         _link(first_equal(words, masks), rings[subset])
-    index = nodes, codes.astype(np.int32, order="C"), labels.astype(np.int64), bits, rings
+    # A row's digest is one word with as many of its first codes as fit.
+    sizes = np.frexp(codes.max(axis=0))[1].astype(np.int64)
+    sizes[sizes.cumsum() > 63] = 0
+    fields = (2**sizes - 1) << (sizes.cumsum() - sizes)
+    digests = np.einsum("ij,j", codes, fields & -fields)
+    codes = codes.astype(np.int32, order="C")
+    index = nodes, codes, labels.astype(np.int64), bits, rings, fields, digests
     rules, classes = np.zeros(codes.shape, np.int32), cells[:, 0].max() + 1
     # Allocating inside a kernel takes long to compile.
     shapes = length, width, classes, (length, 2), (width, 3)
@@ -146,12 +153,13 @@ def _widen(
     ``path[depth]`` is the rule's last condition, and none above ``level`` has been dropped.
     Returns the new count, or 0 as soon as a row has another label.
     """
-    nodes, codes, labels, bits, rings = index
+    nodes, codes, labels, bits, rings, fields, digests = index
     seed, parent = found[0, 0], path[level - 1]
     low, high, label = nodes[parent, CHILD], nodes[parent + 1, CHILD], labels[seed]
-    subset, row, grown = 0, seed, count
+    subset, mask, row, grown = 0, 0, seed, count
     for at in range(depth + 1):
         subset += bits[at] * (rule[at] != ANY)
+        mask += fields[at] * (rule[at] != ANY)
     for _ in range(high - low if subset else 0):  # a longer ring would be no short cut
         row = rings[subset, row]
         if row == seed:
@@ -173,14 +181,20 @@ def _widen(
             continue
         while node >= 0 and at < depth and rule[at + 1] != ANY:
             node, at = _child(nodes, node, rule[at + 1]), at + 1
-        if node >= 0 and at < depth:
-            stack[top, 0], stack[top, 1] = nodes[node, CHILD], nodes[node + 1, CHILD]
-            stack[top, 2], top = at + 1, top + 1
-        elif node >= 0:
+        if node < 0:
+            continue
+        start, stop = nodes[node, ROW], nodes[node + 1, ROW] or len(codes)
+        if at == depth:
             if nodes[node, LABEL] != label:
                 return 0
-            found[count, 0], found[count, 1] = nodes[node, ROW], nodes[node + 1, ROW] or len(codes)
-            count += 1
+            found[count, 0], found[count, 1], count = start, stop, count + 1
+            continue
+        possible = stop - start > _SWEPT
+        for row in range(start, start if possible else stop):
+            possible |= (digests[np.uint64(row)] ^ digests[seed]) & mask == 0
+        if possible:
+            stack[top, 0], stack[top, 1] = nodes[node, CHILD], nodes[node + 1, CHILD]
+            stack[top, 2], top = at + 1, top + 1
     return count
 
 

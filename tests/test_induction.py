@@ -67,6 +67,13 @@ def test_deeper_rules_and_columns_of_many_values(rows, values, noise):
     assert_true_of(frame, list(frame)[:-1], lrs.rules(DecisionTable(frame)))
 
 
+def test_rules_on_more_columns_than_a_word_holds():
+    random = np.random.default_rng(0)
+    ones = np.vstack([np.eye(40, dtype=int), random.random((12, 40)) < 0.05, [[0] * 40]])
+    frame = pd.DataFrame(ones).add_prefix("a").assign(d=ones.sum(axis=1) % 2)
+    assert_true_of(frame, list(frame)[:-1], lrs.rules(DecisionTable(frame)))
+
+
 @settings(max_examples=50)
 @given(frames(), st.randoms(use_true_random=False))
 def test_weights_and_row_order_change_nothing(frame, random):
