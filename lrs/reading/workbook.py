@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 
 from lrs.reading.grid import Grid, Options, clean, find_name, gather
@@ -28,10 +28,11 @@ def read_workbook(path: Path, options: Options) -> Grid:
         check(sum(part.file_size for part in archive.infolist()), "bytes of unpacked workbook")
     with path.open("rb") as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it would not save
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        sheet = _choose(book.worksheets, options.sheet)
-        with sheet._get_source() as source:
-            xml = source.read()
+        book = ExcelReader(file, read_only=True, data_only=True)
+        book.read()
+        sheet = _choose(book.wb.worksheets, options.sheet)
+        parts = {entry.name: link.target for entry, link in book.parser.find_sheets()}
+        xml = book.archive.read(parts[sheet.title])
         if formula := UNCOMPUTED.search(xml):
             raise ValueError(
                 f"cell {formula[1].decode()} holds a formula that was never computed: "
@@ -46,7 +47,7 @@ def read_workbook(path: Path, options: Options) -> Grid:
     _unmerge(rows, merged, across_from=len(rows))
     last, names, notes = find_header(enumerate(rows, 1), options, "row")
     _unmerge(rows, merged, across_from=last)
-    if len(book.worksheets) > 1:
+    if len(book.wb.worksheets) > 1:
         notes.insert(0, f"Read the sheet {sheet.title!r}.")
     columns, lines = gather(enumerate(rows[last:], last + 1), width)
     return Grid([*names, *[""] * width][:width], columns, lines, notes, unit="row")
