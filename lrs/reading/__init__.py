@@ -12,8 +12,9 @@ import pyarrow as pa
 
 from lrs.reading.columns import typed_columns
 from lrs.reading.formats import read_grid
-from lrs.reading.grid import Options, find_name
+from lrs.reading.grid import Options, clean, find_name
 from lrs.reading.layout import tidy
+from lrs.reading.totals import refuse_totals
 
 if TYPE_CHECKING:
     from lrs.table import DecisionTable
@@ -51,7 +52,7 @@ def read_table(
     found = read_frame(
         path, decision, weights=weights, categories=categories, ignore=ignore, **options
     )
-    frame = found.frame.drop(columns=list(found.ignored))
+    frame = found.frame.drop(columns=list(found.ignored)) if found.ignored else found.frame
     return DecisionTable(frame, decision=found.decision, weights=weights)
 
 
@@ -89,10 +90,12 @@ def read_frame(
     left = [name for name in grid.names if name not in ignored + counts]
     if len(left) < 2:
         raise ValueError(f"a table needs an attribute and a decision, but the columns are {left}")
-    blanks = [str(value) for value in _listed(missing)]
-    frame = typed_columns(grid, {*as_typed, *grid.nominal}, set(ignored), blanks, decimal)
+    blanks = [clean(str(value)) for value in _listed(missing)]
+    typed = typed_columns(grid, {*as_typed, *grid.nominal}, set(ignored), blanks, decimal)
+    if grid.by_hand:
+        refuse_totals(grid, list(typed.values()))
     return Reading(
-        frame,
+        pd.DataFrame(typed, copy=False),
         left[-1] if decision is None else used[0],
         tuple(name for name in grid.names if name in ignored),
         grid.lines,

@@ -51,11 +51,10 @@ def _separator(text: bytes, options: Options, spaces: bool) -> str:
         line for _, line in islice(wanted(enumerate(io.BytesIO(text), 1), options), HEAD)
     )
     lines = [line for line in re.sub(rb'"[^"]*"', b"x", head).split(b"\n") if line.strip()]
-    counts = {
-        sign: [line.count(sign.encode()) for line in lines] for sign in "\t;,|" + " " * spaces
-    }
+    signs = [sign for sign in "\t;,|" + " " * spaces if ord(sign) in head]
+    counts = {sign: [line.count(ord(sign)) for line in lines] for sign in signs}
     split = {sign: np.flatnonzero(found) for sign, found in counts.items()}
-    most = max(map(len, split.values()))
+    most = max(map(len, split.values()), default=0)
     likely = [sign for sign in counts if 2 * len(split[sign]) > most]
 
     def score(sign: str) -> tuple[bool, bool, int, int, int]:

@@ -80,7 +80,14 @@ def _parquet(path: Path) -> Grid:
     table = table.select([at for at, name in order if not name.startswith("__index_level_")])
     nominal = tuple(clean(f.name) for f in table.schema if pa.types.is_dictionary(f.type))
     lines = np.arange(1, len(table) + 1)
-    return Grid(table.column_names, table.columns, lines, unit="record", nominal=nominal)
+    columns = [column.cast(_plain(column.type)) for column in table.columns]
+    return Grid(table.column_names, columns, lines, unit="record", nominal=nominal)
+
+
+def _plain(kind: pa.DataType) -> pa.DataType:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    text = pa.types.is_decimal(kind) or kind in (pa.string(), pa.string_view())
+    return pa.large_string() if text else kind
 
 
 def _arff(text: str, options: Options) -> Grid:

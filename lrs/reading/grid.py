@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from lrs.messages import known
+from lrs.messages import known, listed
 
 Row = tuple[int, Sequence[str]]  # a line's number and its cells
 
@@ -51,16 +51,23 @@ class Grid:
             if count > 1:
                 where = [at + 1 for at, other in enumerate(self.names) if other == name]
                 raise ValueError(
-                    f"columns {some(where)} have the duplicate name {name!r}: rename them, or "
+                    f"columns {listed(where)} have the duplicate name {name!r}: rename them, or "
                     f"set `header` to the {self.unit} that names the columns (0 if none does)"
                 )
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether people lay the format out, unlike Parquet and ARFF."""
+        return bool(self.separator) or self.unit == "row"
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
 
     def drop(self, rows: np.ndarray, what: str) -> None:
         if len(rows):
-            self.notes.append(f"Skipped {what}: {self.unit} {some(self.lines[rows])}.")
+            self.notes.append(
+                f"Skipped {what}: {self.unit} {listed(self.lines[rows].tolist(), 8)}."
+            )
             keep = np.ones(len(self.lines), bool)
             keep[rows] = False
             self.columns = [column.filter(keep) for column in self.columns]
@@ -75,11 +82,6 @@ def clean(text: str) -> str:
 
 def numbered(at: int) -> str:
     return f"column_{at + 1}"
-
-
-def some(items: Sequence[object] | np.ndarray, most: int = 8) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
 
 
 def find_name(name: object, names: Sequence[str], what: str) -> str:

@@ -1,14 +1,16 @@
 """Where the table lies in a file: which line names the columns, and which lines are rows."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TypeVar
 
 import numpy as np
 import pyarrow.compute as pc
 
-from lrs.reading.grid import Grid, Options, Row, clean, numbered, some
+from lrs.messages import listed
+from lrs.reading.grid import Grid, Options, Row, clean, numbered
 
 T = TypeVar("T")
 
@@ -16,11 +18,14 @@ HEAD = 100  # the layout is judged from this many lines
 NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 NO_NUMBER = "(?i:na|n/a|#n/a|nan|null)"
 GAP = re.compile(rf"\??|{NO_NUMBER}")
-TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|mean|average)\b")
+PROSE = re.compile(r" .+ |\b(19|20)\d\d\b")  # three words, or a year
+TOTAL = re.compile(
+    r"(?i)\b(grand |sub-?|zwischen)?(totals?|totale|totaal|sum|summe|gesamt|mean|average)\b"
+)
 
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return len(cells) - list(map(str.strip, cells)).count("")
 
 
 def wanted(lines: Iterable[tuple[int, T]], options: Options) -> Iterator[tuple[int, T]]:
@@ -32,10 +37,11 @@ def find_header(
 ) -> tuple[int, list[str], list[str]]:
     """The line after which the rows begin, the column names, and a note on any title."""
     start = options.header or 0
-    head: list[Row] = [
-        (line, [clean(cell) for cell in cells])
-        for line, cells in islice((row for row in wanted(rows, options) if filled(row[1])), HEAD)
-    ]
+    tidied = (
+        (line, list(map(str.strip if "".join(cells).isascii() else clean, cells)))
+        for line, cells in wanted(rows, options)
+    )
+    head: list[Row] = list(islice((row for row in tidied if any(row[1])), HEAD))
     if start:
         if not head or head[0][0] != start:
             raise ValueError(f"`header` is {start}, but that {unit} holds no column names")
@@ -49,9 +55,16 @@ def find_header(
     if options.header == 0 or (not expected and 2 * _headings(_beneath(head)) <= len(names)):
         named = max(at for _, cells in head for at, cell in enumerate(cells) if cell) + 1
         return line - 1, [numbered(at) * (at < named) for at in range(len(names))], []
+    if _is_title(head[at:]):
+        below, cells = head[at + 1]
+        raise ValueError(
+            f"{unit} {line} may be a title, since {unit} {below} looks like a header "
+            f"({listed(cells, 4)}): set `header` to the {unit} that names the columns, and add "
+            "any other to `skip`"
+        )
     if _is_data(head[at:]):
         raise ValueError(
-            f"{unit} {line} looks like data, not like a header ({some(names, 4)!r}): set "
+            f"{unit} {line} looks like data, not like a header ({listed(names, 4)}): set "
             f"`header` to 0 if the columns have no names, or to {line} if these are their names"
         )
     titles = [
@@ -63,33 +76,53 @@ def find_header(
 
 def _title_length(head: list[Row]) -> int:
     """How many lines at the top are too bare to be the header."""
-    width = sorted(filled(cells) for _, cells in head)[-2:][0]  # one ragged row must not count
-    for at, (line, cells) in enumerate(head[:-1]):
+    width = sorted(len(cells) - cells.count("") for _, cells in head)[-2:][0]  # one may be ragged
+    for at, (_, cells) in enumerate(head[:-1]):
         count = filled(cells)
         if not cells[0] and count == width - 1:
             return at  # an unnamed index
-        remark = cells[0].startswith("#") or cells[0].endswith(":") or head[at + 1][0] > line + 1
-        if count >= width or (2 * count > width and not remark):
+        if count >= width or (2 * count > width and not _is_remark(head[at:])):
             return at
     return len(head) - 1
 
 
-def _beneath(head: list[Row]) -> list[tuple[str, list[str]]]:
+def _is_remark(head: list[Row]) -> bool:
+    (line, cells), (below, _) = head[:2]
+    return cells[0].startswith("#") or cells[0].endswith(":") or below > line + 1
+
+
+def _is_title(head: list[Row]) -> bool:
+    """Whether the second line is too unlike the rows under it to be one of them."""
+    if len(head) < 3 or len({*head[1][1]} - {"", *head[0][1]}) < max(filled(head[0][1]) - 1, 1):
+        return False  # too few new names for a header
+    chance = 0.2 if _is_remark(head) or any(map(PROSE.search, head[0][1])) else 1.0
+    for name, values in _beneath(head[1:]):
+        if name in values:
+            return False
+        if name[0].isdigit() or NUMBER.fullmatch(name):
+            continue
+        if _headings([(name, values)]):
+            chance *= 0.1 / len(values)
+        else:  # Good and Turing: new words are as likely as those seen once. Dates are one word.
+            seen = Counter("0" if value[:1].isdigit() else value for value in values)
+            chance *= (list(seen.values()).count(1) + 1) / (len(values) + 1)
+    return chance < 0.05 and not _is_data(head[1:])
+
+
+def _beneath(head: list[Row]) -> list[tuple[str, Sequence[str]]]:
     """Each cell of the first line, with the values under it."""
     (_, first), *rest = head
-    rows = [cells for _, cells in rest if cells != first]
-    columns = zip(first, *([*cells, *[""] * len(first)] for cells in rows), strict=False)
-    return [
-        (name, [value for value in values if not GAP.fullmatch(value)])
-        for name, *values in columns
-        if not GAP.fullmatch(name)
-    ]
+    rows = (cells for _, cells in rest if cells != first)
+    columns = islice(zip_longest(first, *rows, fillvalue=""), len(first))
+    return [(column[0], column[1:]) for column in columns if not GAP.fullmatch(column[0])]
 
 
-def _headings(columns: list[tuple[str, list[str]]]) -> int:
+def _headings(columns: list[tuple[str, Sequence[str]]]) -> int:
     """How many columns have a word above numbers."""
     return sum(
-        not NUMBER.fullmatch(name) and bool(values) and all(map(NUMBER.fullmatch, values))
+        not NUMBER.fullmatch(name)
+        and all(NUMBER.fullmatch(value) or GAP.fullmatch(value) for value in values)
+        and any(map(NUMBER.fullmatch, values))
         for name, values in columns
     )
 
@@ -98,7 +131,9 @@ def _is_data(head: list[Row]) -> bool:
     columns = _beneath(head)
     numbers = [name for name, _ in columns if NUMBER.fullmatch(name)]
     recurring = [name for name, values in columns if name in values]
-    first = int(numbers[0]) if numbers and re.fullmatch(r"0|(19|20)\d\d", numbers[0]) else -1
+    if not numbers:
+        return 2 * len(recurring) > len(columns) and not _headings(columns)
+    first = int(numbers[0]) if re.fullmatch(r"0|(19|20)\d\d", numbers[0]) else -1
     if first >= 0 and len(numbers) > 2 and numbers == [str(first + k) for k in range(len(numbers))]:
         return bool(set(recurring) - set(numbers))  # years, or pandas' names 0, 1, 2, ...
     headings = _headings(columns)
@@ -112,7 +147,7 @@ def tidy(grid: Grid, skip: frozenset[int], named: set[str]) -> list[str]:
     """
     grid.drop(np.flatnonzero(np.isin(grid.lines, list(skip))), "on request")
     labels = []
-    if grid.separator or grid.unit == "row":  # laid out by hand, unlike Parquet and ARFF
+    if grid.by_hand:
         grid.drop(_rows_where(grid, lambda name: ""), "as empty")
         grid.drop(_rows_where(grid, lambda name: name * (name not in grid.unnamed)), "as a header")
         labels = _settle_unnamed(grid, named)

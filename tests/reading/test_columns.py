@@ -31,6 +31,12 @@ def column(read):
         ([2**53, 2**53 + 1, 1.5], [str(2**53), str(2**53 + 1), "1.5"]),
         (["1e3", ".5", "2.", "-inf", "Infinity"], [1000.0, 0.5, 2.0, -math.inf, math.inf]),
         (["inf", "sup", "inf"], ["inf", "sup", "inf"]),
+        (["1.5", "1.50", "2.25"], [1.5, 1.5, 2.25]),
+        (["1.1", "1.10", "1.05"], [1.1, 1.1, 1.05]),
+        (["36.1", "36.10", "36.60", "37"], [36.1, 36.1, 36.6, 37.0]),
+        (["2", "2.0", "2.00", "2.1"], [2.0, 2.0, 2.0, 2.1]),
+        (["1.10", "1.20", "1.3"], [1.1, 1.2, 1.3]),
+        (["07.5", "12.5", "1e3", "1000"], [7.5, 12.5, 1000.0, 1000.0]),
         (["1.234", "2.345"], [1.234, 2.345]),
         (["1,234.5", "1,000", "3"], [1234.5, 1000.0, 3.0]),
         (["1.234,5", "1.000"], [1234.5, 1000.0]),
@@ -63,6 +69,13 @@ def test_values_and_their_types(column, cells, values):
         (["5%", "0.05"], "mixes units"),
         (["1.5", "2,5"], "mixes decimal marks"),
         (["2,5", "1.5"], "mixes decimal marks"),
+        (["1.1", "1.2", "1.10"], "codes .* '1.1' in line 2 and '1.10' in line 4"),
+        (["1,10", "1,1", "2"], "codes"),
+        (["2.20", "2.2"], "codes"),
+        ([f"3.{n}" for n in range(11, 40)] + ["3.3"], "'3.30' in line 21 and '3.3'"),
+        (["007", "7", "12.25"], "codes .* '007' in line 2 and '7' in line 3"),
+        (["038.9", "250.01", "38.9"], "codes"),
+        (["2E1", "20", "3E4"], "codes"),
         (["12", "1,234"], "'1,234' in line 3, which is ambiguous"),
     ],
 )
@@ -110,6 +123,37 @@ def test_a_late_cell_counts_like_an_early_one(column):
     assert column([*cells, "1,234.5"])[-2:] == [11_999.5, 1234.5]
     with pytest.raises(ValueError, match="'oops' in line 12002"):
         column([*cells, "oops"])
+    with pytest.raises(ValueError, match="'7.5' in line 9 and '07.5' in line 12002"):
+        column([*cells, "07.5"])
+    with pytest.raises(ValueError, match="'1.10' in line 12003"):
+        column([*cells, "1.1", "1.10"])
+
+
+def test_a_name_can_tell_codes_from_measurements(read):
+    rows = ",d\n250.5,a\n250.50,b\n250.01,a\n"
+    assert read("conversion" + rows).frame["conversion"].tolist() == [250.5, 250.5, 250.01]
+    with pytest.raises(ValueError, match="'ICD9' mixes codes"):
+        read("ICD9" + rows)
+
+
+def test_columns_that_share_values_are_judged_apart(read):
+    text = "a,b,c,e,f,d\n1,NA,007,1.10,$2,Yes\nNA,yes,7,2.5,$3,1\n7,no,1,1.5,$2,no\n"
+    frame = read(text, categories="f").frame.astype(object).fillna("")
+    assert frame.to_dict("list") == {
+        "a": [1, "", 7],
+        "b": ["NA", "yes", "no"],
+        "c": ["007", "7", "1"],
+        "e": [1.1, 2.5, 1.5],
+        "f": ["$2", "$3", "$2"],
+        "d": ["Yes", "1", "no"],
+    }
+
+
+def test_a_wide_table_keeps_its_order(read):
+    frame = pd.DataFrame(
+        {f"c{n}": [[n, 1], [n + 0.5, 1], ["x", f"y{n}"]][n % 3] for n in range(450)}
+    )
+    pd.testing.assert_frame_equal(read(frame.to_csv(index=False)).frame, frame)
 
 
 def test_codes_of_which_many_have_letters_are_text(column):

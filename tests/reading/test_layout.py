@@ -67,8 +67,12 @@ def test_untidy_files_read_as_the_clean_one(read, name):
         (CLEAN + "Total,132,73.65,\n", "line 5 looks like a total", {"skip": 5}),
         (CLEAN + "Total,132,73.65,all\n", "line 5 looks like a total", {"skip": 5}),
         (CLEAN + "\nSource: us,,,\n", "line 6 .* footnote", {"skip": 6}),
+        (f"{HEADER}\n-,-,-,-\n{BODY}", "'-' in line 2", {"skip": 2}),
         (f"{HEADER}\n,years,kg,\n{BODY}", "'years' in line 2", {"skip": 2}),
-        ("who,who,what,what\n" + CLEAN, "1, 2 have the duplicate name 'who'", {"header": 2}),
+        ("who,who,what,what\n" + CLEAN, "line 1 may be a title", {"header": 2}),
+        ("Patients, Ward 3, May, 2024\n" + CLEAN, "line 2 looks like a header", {"header": 2}),
+        (f"{HEADER}\nno.,years,kg,label\n{BODY}", "header.*`skip`", {"skip": 2}),
+        (CLEAN + ",132,73.65,\n", "total .* line 5: .*`skip`", {"skip": 5}),
         (CLEAN.encode("cp1252"), "line 1 is not UTF-8.*`encoding`", {"encoding": "cp1252"}),
         (CLEAN.encode("utf-16"), "`encoding`", {"encoding": "utf-16"}),
     ],
@@ -86,6 +90,7 @@ def test_each_refusal_has_a_way_out(read, text, cause, way_out):
         ("", {}, "no rows"),
         ("a,b\n", {}, "no rows"),
         ("a,b\n,\n\n", {}, "no rows"),
+        ("a,a,d\n1,2,x\n", {}, "1, 2 have the duplicate name 'a'"),
         ("a\nx\ny\n", {}, "only one column"),
         ("a,b\n1,5,2,5\n3,5,4,5\n", {}, "line 2 has 4 cells"),
         ('a,b\n1,"x\n2,y\n3,z\n', {}, "line 2 has a quote"),
@@ -126,6 +131,33 @@ def test_a_first_row_of_data_is_not_taken_for_the_header(read, text):
         read(text)
     assert read(text, header=0).frame.shape[0] == 3
     assert read(text, header=1).frame.shape[0] == 2
+
+
+PETS = "kind,coat,calm\n" + "cat,short,yes\ndog,long,no\ncat,long,yes\ndog,short,no\n"
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Pets,spring,draft\n", "Survey of pets, May, by Ann\n\n", "# a, b, c\n", "a,b,c\nd,e,f\n"],
+)
+def test_a_title_as_wide_as_a_table_of_words_is_not_the_header(read, title):
+    with pytest.raises(ValueError, match="line 1 may be a title.*`header`"):
+        read(title + PETS)
+    found = read(title + PETS, header=title.count("\n") + 1)
+    pd.testing.assert_frame_equal(found.frame, read(PETS).frame)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Ann,Oslo,yes\nBob,Rome,no\nCy,Bern,maybe\nDi,Graz,never\n",  # nothing repeats
+        "eel,none,yes\n" + "cat,short,yes\ndog,long,no\n" * 30,  # rare, but of a usual class
+        "1,2.5,odd\n" + "2,3.5,yes\n4,1.5,no\n" * 30,  # the only one of its class
+        "\ncat,short,yes\ndog,long,no\ncat,long,yes\n",
+    ],
+)
+def test_an_unusual_first_row_is_a_row(read, rows):
+    assert len(read("a,b,d\n" + rows).frame) == len(rows.split())
 
 
 @pytest.mark.parametrize("names", ["0,1,2,d", "2019,2020,2021,d", "a,b,7,d"])
