@@ -122,7 +122,9 @@ class Counts:
 
     def _pack(self, codes: Sequence[np.ndarray]) -> Packed:
         pairs = zip(codes[:-1], self._bits, strict=False)
-        return pack([Column(read_only(values), 0, bits) for values, bits in pairs], len(codes[-1]))
+        return pack(
+            [Column(read_only(values), 0, 2**bits - 1) for values, bits in pairs], len(codes[-1])
+        )
 
     def _apply(
         self, granule: np.ndarray, cell: np.ndarray, classes: np.ndarray, weights: np.ndarray

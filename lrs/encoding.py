@@ -18,11 +18,11 @@ _SIGNED = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
 
 
 class Column(NamedTuple):
-    """Row i has the code ``values[i] - low``, which fits ``bits`` bits. NaN has the code 0."""
+    """Row i has the code ``values[i] - low``, which is ``largest`` at most. NaN has the code 0."""
 
     values: np.ndarray
     low: int
-    bits: int
+    largest: int
 
 
 def arrays(frame: pd.DataFrame, names: list[Any] | None = None) -> dict[Hashable, Values]:
@@ -55,7 +55,7 @@ def encode(values: Values, name: Hashable) -> Column | None:
 
 def factorize(values: Values, column: Column | None, sort: bool) -> tuple[np.ndarray, list[Any]]:
     """``pd.factorize``, sooner for knowing the ``column`` that ``encode`` gave, and with a list."""
-    if column is None or 2**column.bits > 4 * len(values) + 256:
+    if column is None or column.largest > 4 * len(values) + 256:
         column = from_integers(pd.factorize(values)[0])
     raw, low, _ = column
     raw = np.fmax(raw, low) if raw.dtype.kind == "f" else raw  # NaN has the code 0
@@ -129,14 +129,14 @@ def from_integers(values: np.ndarray) -> Column:
     wide = high - low > 4096 and values.itemsize == 8 and len(values) > _MANY_ROWS
     if wide and (codes := few_codes(values)) is not None:  # narrow fields make for fewer words
         return from_integers(codes)
-    return Column(values, low, (high - low).bit_length())
+    return Column(values, low, high - low)
 
 
 def _from_floats(values: np.ndarray) -> Column | None:
     if not _fractional(values[:_HEAD]):
         low, high = _whole_span(values := read_only(values))
         if low <= high:  # integers that became floats to hold a NaN
-            return Column(values, low - 1, (high - low + 1).bit_length())
+            return Column(values, low - 1, high - low + 1)
     elif more_values(values[:_HEAD], MOST_FRACTIONAL_VALUES):
         return None
     codes, distinct = pd.factorize(values)

@@ -89,8 +89,8 @@ class Registry:
 
     def enter(self, keys: np.ndarray) -> np.ndarray:
         """Each key's number. New keys get the next ones."""
-        found = self.find(keys)
-        if len(new := np.flatnonzero(found < 0)):
+        found = self.find(keys) if self._length else np.full(keys.shape[1], -1)
+        if len(new := (found < 0).nonzero()[0]):
             numbers, leaders = number_columns(keys.take(new, axis=1))
             found[new] = numbers + np.int64(self._length)
             self._probe(keys.take(new[leaders], axis=1), keep=True)

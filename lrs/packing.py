@@ -19,7 +19,7 @@ _CHUNK = 2**17  # rows whose words stay in cache while their columns stream past
 
 @dataclass(frozen=True, eq=False)
 class Packed:
-    """A field is (word, shift, top): in row i its code is ``words[word, i] >> shift & top``."""
+    """A field is (word, shift, top, largest code). Its codes are ``words[word] >> shift & top``."""
 
     words: np.ndarray
     fields: np.ndarray
@@ -45,7 +45,7 @@ class Packed:
 
     def codes(self, attribute: int) -> np.ndarray:
         """The codes of one attribute."""
-        word, shift, top = self.fields[attribute].view(np.uint64)
+        word, shift, top, _ = self.fields[attribute].view(np.uint64)
         return self.words[word] >> shift & top
 
     def take(self, rows: np.ndarray) -> "Packed":
@@ -67,10 +67,11 @@ class Packed:
 def pack(columns: Sequence[Column], length: int) -> Packed:
     """Lay the columns side by side. No field straddles two words."""
     fields, word, shift = [], 0, 0
-    for _, _, bits in columns:
+    for _, _, largest in columns:
+        bits = largest.bit_length()
         if shift + bits > 64:
             word, shift = word + 1, 0
-        fields.append((word, min(shift, 63), (1 << bits) - 1))
+        fields.append((word, min(shift, 63), (1 << bits) - 1, largest))
         shift += bits
     words = np.zeros((word + 1, length), np.uint64)
 
@@ -78,13 +79,13 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
         for first in range(start, stop, _CHUNK):
             rows = slice(first, min(first + _CHUNK, stop))
             chunk = list(words[:, rows])
-            for (values, low, bits), (word, shift, _) in zip(columns, fields, strict=True):
-                if bits:
+            for (values, low, largest), (word, shift, _, _) in zip(columns, fields, strict=True):
+                if largest:
                     _fill(chunk[word], values[rows], low, shift)
 
     in_slices(fill, length, length)
-    most_values = 2 ** max((column.bits for column in columns), default=0)
-    return Packed(words, np.array(fields, np.uint64).reshape(-1, 3).view(np.int64), most_values)
+    most_values = max((top for _, _, top, _ in fields), default=0) + 1
+    return Packed(words, np.array(fields, np.uint64).reshape(-1, 4).view(np.int64), most_values)
 
 
 @kernel

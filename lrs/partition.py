@@ -43,7 +43,7 @@ class Partition:
         last[-1] = True
         runs = Runs(packed.words, weights, run, last, uint32 if total < 2**32 else int64, total)
         empty = cls(packed, drop_pure, total, [])
-        if empty._long(runs):  # a field of no bits splits nothing, but has the runs weighed
+        if runs.room() >= empty._shortest(runs):  # a field of no bits only has the runs weighed
             return empty._of([empty._arranged(*runs.split(packed.words[0], 0, 0, drop_pure))])
         return empty._of([empty._arranged(*Shard.of(runs, drop_pure))])
 
@@ -70,7 +70,7 @@ class Partition:
     def _split(self, part: Part, attributes: Attributes) -> Arranged:
         drop_pure = self.drop_pure
         if len(attributes) == 1:
-            word, shift, top = self.packed.fields[attributes[0]].tolist()
+            word, shift, top, _ = self.packed.fields[attributes[0]].tolist()
             if isinstance(part, Runs) and top >= part.room():
                 part = Shard.of(part, drop_pure)[0]
             return self._arranged(*part.split(part.words[word], shift, top, drop_pure))
@@ -89,17 +89,18 @@ class Partition:
         if sizes[0] == 0:
             return [], sizes
         if isinstance(part, Runs):
-            if self._long(part):
+            if part.room() >= self._shortest(part):
                 return [part], sizes
             part = Shard.of(part, self.drop_pure)[0]
         if sizes[0] <= (longest := max(SHARD, self.packed.most_values)):
             return [part], sizes
         # In a skewed table, some of the pieces are still large granules.
-        pieces = [(shard, shard.as_runs()) for shard in part.cut(longest // 2)]
-        return [runs if runs and self._long(runs) else shard for shard, runs in pieces], sizes
+        pieces = part.cut(longest // 2)
+        return [piece.as_runs(self._shortest(piece)) or piece for piece in pieces], sizes
 
-    def _long(self, runs: Runs) -> bool:
+    def _shortest(self, part: Part) -> int:
+        """The least room with which runs are quicker than a shard."""
         values = self.packed.most_values
-        if values <= 4 and runs.heaviest < TABLE:  # where a shard is scored at its quickest
-            return runs.room() >= 128
-        return runs.room() >= (8 if values <= 8 else 16)
+        if values <= 4 and part.heaviest < TABLE:  # where a shard is scored at its quickest
+            return 128
+        return 8 if values <= 8 else 16

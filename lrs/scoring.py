@@ -33,7 +33,7 @@ def score(
     (table, unit, majority), done = formula, 0
     if isinstance(part, Runs):
         words, weights, run, last, counter, _ = part
-        window = 2 ** (min(len(run) // 16, 2**11) // len(last)).bit_length()
+        window = 2 ** (min(len(run) // 16, 2**12) // len(last)).bit_length()
         done = max(window, min(part.room(), values))
         cells = np.empty(3 * done * len(last), counter)
         _on_runs(words, weights, run, last, fields, done, window, *formula, costs, cells)
@@ -66,7 +66,7 @@ def _on_runs(
 ) -> None:
     """Weigh each run × value, for the fields with at most so many values.
 
-    A pass over the rows counts two windows of bits. Where runs are very few a window takes in
+    A pass over the rows counts two windows on one word. Where runs are very few a window takes in
     several fields, whose own tables are then its margins.
     """
     width, stop, count = len(last), ZERO, len(fields)
@@ -75,21 +75,20 @@ def _on_runs(
         span, stop = max(window, fields[first, 2] + 1), stop + 1
         if span > values:
             continue
-        while stop < count and fields[stop, 2] < span:
-            reach = fields[stop, 1] - fields[other, 1]
-            if (fields[stop, 0] != fields[other, 0]) | (fields[stop, 2] >= span >> reach):
+        word = fields[first, 0]
+        while stop < count and (fields[stop, 0] == word) & (fields[stop, 2] < span):
+            if fields[stop, 2] >= span >> fields[stop, 1] - fields[other, 1]:
                 if other > first:
                     break
                 other = stop
             stop += 1
-        keys, other_keys = words[fields[first, 0]], words[fields[other, 0]]
         shift, other_shift, both = fields[first, 1], fields[other, 1], 2 * span
         for j in range(both * width):
             cells[j] = 0
         for i in range(len(run)):
-            weight, at = weights[i], run[i] * both
-            cells[uint64(at + (int64(keys[i]) >> shift & span - 1))] += weight
-            cells[uint64(at + span + (int64(other_keys[i]) >> other_shift & span - 1))] += weight
+            key, weight, at = int64(words[word, i]), weights[i], run[i] * both
+            cells[uint64(at + (key >> shift & span - 1))] += weight
+            cells[uint64(at + span + (key >> other_shift & span - 1))] += weight
         for c in range(first, stop):
             top, start, step = fields[c, 2], span * (c >= other), both
             if span > top + 1:
@@ -102,7 +101,7 @@ def _on_runs(
                         cells[uint64(into + r * step)] += cells[uint64(start + joint + r * both)]
                 start = both * width
             cost = size = largest = ZERO
-            for value in range(start, start + top + 1):
+            for value in range(start, start + fields[c, 3] + 1):
                 for r in range(1, width):
                     share = int64(cells[uint64(value + r * step)])
                     size += share

@@ -31,7 +31,9 @@ class Separation:
 
     def __init__(self, problem: Relabelled) -> None:
         self.problem, packed, order = problem, problem.packed, order_by(problem.labels)
-        fields = zip(problem.attributes, packed.fields[problem.attributes].tolist(), strict=True)
+        fields = zip(
+            problem.attributes, packed.fields[problem.attributes, :3].tolist(), strict=True
+        )
         tops = {a: 64 * w + shift + top.bit_length() - 1 for a, (w, shift, top) in fields if top}
         self.element, self.attribute = tops, {element: a for a, element in tops.items()}
         self.words, self.labels = packed.words.take(order, axis=1), problem.labels[order]

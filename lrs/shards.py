@@ -34,16 +34,17 @@ class Shard(NamedTuple):
         top = 2 ** len(last).bit_length() - 1
         return cls(words, rows, heaviest).split(keys.view(uint64), 0, top, drop_pure, False)
 
-    def as_runs(self) -> Runs | None:
-        """The rows with their runs numbered, unless the runs are plainly too short for that."""
+    def as_runs(self, shortest: int) -> Runs | None:
+        """The rows with their runs numbered, if those are on average at least so long."""
         words, rows, heaviest = self
         begins = np.append(True, rows["run"][1:] != rows["run"][:-1])
-        if 8 * np.count_nonzero(begins) > len(rows):
+        if shortest * (np.count_nonzero(begins) + 1) > len(rows):
             return None
         granule = rows["granule"][begins]
         last = np.concatenate([[False], granule[1:] != granule[:-1], [True]])
         weights, run = rows["weight"].astype(int64), begins.cumsum(dtype=uint32)
-        return Runs(words, weights, run, last, granule.dtype.type, heaviest)
+        runs = Runs(words, weights, run, last, granule.dtype.type, heaviest)
+        return runs if runs.room() >= shortest else None
 
     def split(
         self, keys: np.ndarray, shift: int, top: int, drop_pure: bool, apart: bool = True
