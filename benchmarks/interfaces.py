@@ -35,8 +35,10 @@ def calls(frame, folder):
     yield "rules", lambda: lrs.rules(table, best)
     yield "LiveTable", lambda: lrs.LiveTable(table)
     yield "ReductSelector", lambda: estimators.ReductSelector().fit_transform(x, y)
-    kept = x[list(best)]
-    yield "ThreeWayClassifier", lambda: estimators.ThreeWayClassifier().fit(kept, y).predict(kept)
+    kept, model = x[list(best)], estimators.ThreeWayClassifier()
+    yield "classifier, fit", lambda: model.fit(kept, y)
+    if hasattr(model, "classes_"):  # unless fitting had become too slow to try
+        yield "classifier, predict", lambda: model.predict(kept)
     if frame.size <= 2 * 10**7:
         frame.to_csv(path := Path(folder, "table.csv"), index=False)
         yield "read_table, CSV", lambda: lrs.read_table(path)

@@ -33,13 +33,14 @@ def score(
     (table, unit, majority), done = formula, 0
     if isinstance(part, Runs):
         words, weights, run, last, counter, _ = part
+        # Its cells must be few beside the rows, and fit the nearest cache.
         window = 2 ** (min(len(run) // 16, 2**12) // len(last)).bit_length()
         done = max(window, min(part.room(), values))
         cells = np.empty(3 * done * len(last), counter)
         _on_runs(words, weights, run, last, fields, done, window, *formula, costs, cells)
         if done >= values or fields[:, 2].max() < done:
             return
-        part = Shard.of(part, True)[0]
+        part = Shard.of(part, drop_pure=True)[0]  # for the fields with too many values
     words, rows, heaviest = part
     if (light := heaviest < TABLE) and not done:
         _narrow(words, rows, fields, table, majority, costs, np.zeros(8 * _FOURS, int64))
@@ -130,8 +131,9 @@ def _narrow(
     space: np.ndarray,
 ) -> None:
     """Count four values in the 16-bit lanes of one integer: a row is a few SIMD additions."""
-    shift, top, low, owner = space, space[128:], space[256:], space[384:]  # of each four values
-    run, granule, largest, cost = space[512:], space[640:], space[768:], space[896:]
+    n = _FOURS  # each of these has an entry per four, and fixed distances let the loops vectorize
+    shift, top, low, owner = space, space[n:], space[2 * n :], space[3 * n :]
+    run, granule, largest, cost = space[4 * n :], space[5 * n :], space[6 * n :], space[7 * n :]
     c, value, count, final = ZERO, ZERO, len(fields), len(rows) - 1
     while c < count:
         word, fours = fields[c, 0], ZERO  # the fields of one word are counted together

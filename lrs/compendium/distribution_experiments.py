@@ -127,7 +127,7 @@ def _times(name: str, raw: DecisionTable, settings: Settings) -> pd.DataFrame:
     for method, search in VARIANTS.items():
         if search(table).attributes != RIVALS[method.split()[0]](table).attributes:
             raise AssertionError(f"{method} should change only the cost, but not so on {name}")
-    methods: Methods = {**RIVALS, **VARIANTS, "lrs": reduct}
+    methods: Methods = {**RIVALS, **VARIANTS}
     calls = {method: partial(search, table) for method, search in methods.items()}
     calls["idle"] = partial(mdraudd, staircase(len(mdraudd(table).steps), len(table.attributes)))
     for repeat in range(settings.repeats):
