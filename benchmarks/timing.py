@@ -6,7 +6,7 @@ import time
 import tracemalloc
 
 
-def seconds(call, prepare=tuple, budget=1.0, most=15):
+def seconds(call, prepare=tuple, budget=1.0, most=200):
     """The median time of ``call(*prepare())``, and its last result. ``prepare`` is not timed.
 
     A first call warms up and is discarded, unless it is so slow that warming up cannot matter.

@@ -102,5 +102,5 @@ class Partition:
         """The least room with which runs are quicker than a shard."""
         values = self.packed.most_values
         if values <= 4 and part.heaviest < TABLE:  # where a shard is scored at its quickest
-            return 128
+            return 128 * min(len(part.words), 8)  # and beside many words, sorting costs little
         return 8 if values <= 8 else 16
