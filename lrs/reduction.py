@@ -143,8 +143,7 @@ def is_reduct(
         labels = " and ".join(map(repr, table.raw.index[[one, other]].tolist()))
         reason = f"rows {labels} agree on these attributes but must be told apart"
         if allowed:
-            errors = problem.whole.refine(chosen).errors
-            reason += f"; {errors:,} rows are outvoted where {allowed:,} may be"
+            reason += f"; {problem.errors(chosen):,} rows are outvoted where {allowed:,} may be"
         return Check(False, False, reason + remark, rows=(one, other))
     for attribute in deletions(chosen, partial(suffices, problem, allowed=allowed)):
         spare = table.attributes[attribute]

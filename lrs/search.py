@@ -37,7 +37,7 @@ def additions(
 def suffices(problem: Relabelled, attributes: Sequence[int], allowed: int = 0) -> bool:
     """Whether at most ``allowed`` rows lie outside the majority label of their granule."""
     if allowed:
-        return problem.whole.refine(attributes).errors <= allowed
+        return problem.errors(attributes) <= allowed
     return not conflict(problem.packed.words, problem.packed.masks(attributes), problem.labels)
 
 
