@@ -100,7 +100,9 @@ class Partition:
 
     def _shortest(self, part: Part) -> int:
         """The least room with which runs are quicker than a shard."""
-        values = self.packed.most_values
-        if values <= 4 and part.heaviest < TABLE:  # where a shard is scored at its quickest
-            return 128 * min(len(part.words), 8)  # and beside many words, sorting costs little
-        return 8 if values <= 8 else 16
+        if part.heaviest >= TABLE:  # a shard's quick loops do not apply
+            return 8
+        if self.packed.most_values > 4:  # a field that has no room needs the rows sorted anyway
+            return min(self.packed.most_values, 128)
+        # Here a shard is scored at its quickest, and beside many words sorting costs little.
+        return 128 * min(len(part.words), 8)
