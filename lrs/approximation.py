@@ -66,7 +66,7 @@ class Regions:
     def to_frame(self) -> pd.DataFrame:
         """Whether each row is in the concept, and its region."""
         region = pd.Categorical.from_codes(self.region, REGIONS)
-        return pd.DataFrame({"in_concept": self.concept, "region": region}, self.index)
+        return pd.DataFrame({"in_concept": self.concept, "region": region}, self.index.view())
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{size:,} {name}" for name, size in self.sizes.items())

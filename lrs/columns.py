@@ -45,7 +45,10 @@ def fit_cuts(
     bins: int,
     weights: np.ndarray | None,
 ) -> dict[Hashable, tuple[float, ...]]:
-    """Cuts by CAIM if there are labels, and else of equal frequency, in column order."""
+    """Cuts by CAIM if there are labels, and else of equal frequency, in column order.
+
+    If none are ``asked`` for, the numeric columns with many values are cut.
+    """
     if asked is None:
         rows = slice(None) if weights is None else weights > 0
         names = [name for name, values in columns.items() if holds_numbers(values)]
@@ -60,7 +63,7 @@ def fit_cuts(
             return tuple(discretize.equal_frequency(values, bins, weights).tolist())
         return tuple(discretize.caim(values, labels, weights).tolist())
 
-    work = 30 * len(columns[names[0]]) if names else 0
+    work = 30 * len(columns[names[0]]) if names else 0  # mostly for sorting
     return dict(zip(names, each(fit, names, work), strict=True))
 
 

@@ -163,6 +163,7 @@ class Counts:
 
 
 def _cell_keys(granules: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """One word each. A granule of -1, which was not found, gives a key that is not found either."""
     return (granules << 32 | classes).view(np.uint64).reshape(1, -1)
 
 

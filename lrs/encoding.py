@@ -54,7 +54,10 @@ def encode(values: Values, name: Hashable) -> Column | None:
 
 
 def factorize(values: Values, column: Column | None, sort: bool) -> tuple[np.ndarray, list[Any]]:
-    """``pd.factorize``, sooner for knowing the ``column`` that ``encode`` gave, and with a list."""
+    """Codes (-1 for missing) and their values, from the ``column`` that ``encode`` gave.
+
+    Without ``sort``, the values come in no promised order.
+    """
     if column is None or column.largest > 4 * len(values) + 256:
         column = from_integers(pd.factorize(values)[0])
     raw, low, _ = column

@@ -203,7 +203,7 @@ def _premises(induced: Induced, order: Any, rules: np.ndarray) -> pd.api.extensi
         levels.append(level[name])
         texts += _conditions(name, induced.values[level[name] - 1])
     codes = induced.rules[rules][:, levels]
-    codes[:, 0] = ~codes.any(axis=1)
+    codes[:, 0] = ~codes.any(axis=1)  # with no condition, the root's column picks "always"
     stated = codes != trie.ANY
     conditions = pa.array(texts, _AND.type).take((codes + np.array(first, np.int32))[stated])
     lists = pa.LargeListArray.from_arrays(np.append(0, stated.sum(axis=1).cumsum()), conditions)

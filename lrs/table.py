@@ -46,7 +46,7 @@ class DecisionTable:
 
     @classmethod
     def _of_arrays(cls, columns: dict[Hashable, Values], weights: Hashable) -> "DecisionTable":
-        """A table with no ``raw`` frame, which is slow to build: for reducts and rules only."""
+        """Spares building a frame. With no ``raw``, it serves for reducts and rules only."""
         table = cls.__new__(cls)
         table._build(columns, None, weights, {})
         return table
@@ -105,7 +105,7 @@ class DecisionTable:
             return self.raw.copy(deep=False)
         columns = dict(self.raw.items())
         columns |= {name: as_intervals(self._bins(name), cuts) for name, cuts in self.cuts.items()}
-        return pd.DataFrame(columns, self.raw.index, self.raw.columns, copy=False)
+        return pd.DataFrame(columns, self.raw.index.view(), self.raw.columns.view(), copy=False)
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "DecisionTable":
         """The table of the rows at these positions, with the same cuts."""

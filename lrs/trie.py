@@ -31,6 +31,7 @@ def build(codes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     cell = np.append(begins, True).nonzero()[0]
     row, nodes = cell % length, np.empty((len(cell), 4), np.int32)
     nodes[:, VALUE], nodes[:, ROW] = columns.take(cell, mode="clip"), row
+    # The first child begins at this row one level down, so its number is the count before that.
     nodes[:, CHILD] = begins.cumsum(dtype=np.int32).take(cell + length - 1, mode="clip")
     run = np.append(0, (labels[1:] != labels[:-1]).cumsum())  # constant while the label is
     nodes[:-1, LABEL] = np.where(run[row[:-1]] == run[row[1:] - 1], labels[row[:-1]], MIXED)
@@ -69,12 +70,12 @@ def cover(
     sizes = np.frexp(codes.max(axis=0))[1].astype(np.int64)
     sizes[sizes.cumsum() > 63] = 0
     fields = (2**sizes - 1) << (sizes.cumsum() - sizes)
-    digests = np.einsum("ij,j", codes, fields & -fields)
+    digests = np.einsum("ij,j", codes, fields & -fields)  # each code times its lowest bit
     codes = codes.astype(np.int32, order="C")
     index = nodes, codes, labels.astype(np.int64), bits, rings, fields, digests
     rules, classes = np.zeros(codes.shape, np.int32), cells[:, 0].max() + 1
     # Allocating inside a kernel takes long to compile.
-    shapes = length, width, classes, (length, 2), (width, 3)
+    shapes = length, width, classes, (length, 2), (width, 3)  # as _cover names them
     scratch = tuple(np.zeros(shape, np.int64) for shape in shapes)
     parts, made = [], 0
     while len(seeds):

@@ -125,3 +125,12 @@ def test_bad_frames_are_named():
         lrs.DecisionTable(pd.DataFrame({"d": [1, pd.Timestamp(0)]}))
     with pytest.raises(TypeError, match="DecisionTable"):
         lrs.reduct(pd.DataFrame({"a": [1], "d": [0]}))
+
+
+@pytest.mark.parametrize("cuts", [None, {"a": [1.5]}])
+def test_naming_the_axes_of_a_frame_leaves_its_table_alone(cuts):
+    table = lrs.DecisionTable(pd.DataFrame({"a": [1, 2], "d": [0, 1]}), cuts=cuts)
+    frame = table.to_frame()
+    frame.index.name = frame.columns.name = "mine"
+    lrs.regions(table, 1).to_frame().index.name = "mine"
+    assert (table.to_frame().index.name, table.to_frame().columns.name) == (None, None)

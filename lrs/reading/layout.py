@@ -95,18 +95,21 @@ def _is_title(head: list[Row]) -> bool:
     """Whether the second line is too unlike the rows under it to be one of them."""
     if len(head) < 3 or len({*head[1][1]} - {"", *head[0][1]}) < max(filled(head[0][1]) - 1, 1):
         return False  # too few new names for a header
-    chance = 0.2 if _is_remark(head) or any(map(PROSE.search, head[0][1])) else 1.0
+    prose = [bool(PROSE.search(cell)) for cell in head[0][1]]  # a survey has it in every name
+    signs = int(_is_remark(head) or (any(prose) and not all(prose)))  # one alone may be chance
+    chance = 0.2 if signs or any(prose) else 1.0
     for name, values in _beneath(head[1:]):
         if name in values:
             return False
         if name[0].isdigit() or NUMBER.fullmatch(name):
             continue
         if _headings([(name, values)]):
-            chance *= 0.1 / len(values)
+            odds, signs = 0.1 / len(values), signs + 1
         else:  # Good and Turing: new words are as likely as those seen once. Dates are one word.
             seen = Counter("0" if value[:1].isdigit() else value for value in values)
-            chance *= (list(seen.values()).count(1) + 1) / (len(values) + 1)
-    return chance < 0.05 and not _is_data(head[1:])
+            odds = (list(seen.values()).count(1) + 1) / (len(values) + 1)
+        chance, signs = chance * odds, signs + (odds <= 0.5)
+    return chance < 0.05 and signs > 1 and not _is_data(head[1:])
 
 
 def _beneath(head: list[Row]) -> list[tuple[str, Sequence[str]]]:

@@ -35,9 +35,13 @@ def refuse_totals(grid: Grid, typed: list[Any]) -> None:
     table[~(abs(table) < 1e15)] = 0
 
     def weigh(at: int, run: np.ndarray, whole: bool) -> float:
-        """The evidence, less what the freedom to choose the row and the run explains."""
+        """The evidence, less what the freedom to choose the row and the run explains.
+
+        The word "total" speaks for a row, and other text against it. The weights are rough ones,
+        with which random tables are hardly ever refused.
+        """
         row = rows[at]
-        if np.count_nonzero(run.any(axis=0)) < 3 - marked[row] - whole:
+        if np.count_nonzero(run.any(axis=0)) < 3 - marked[row] - whole:  # too few terms
             return -1
         words = [TOTAL.search(str(column[row])) for column in texts if not pd.isna(column[row])]
         bits = _bits(table[:, at], run) + sum(3 if w else -3 if marked[row] else -6 for w in words)
@@ -90,6 +94,8 @@ def _bits(total: np.ndarray, run: np.ndarray) -> float:
     step = np.gcd.reduce(np.rint(run * 1000).astype(np.int64), axis=1).clip(1) / 1000
     rest = abs(abs(total) - abs(run).max(axis=1))  # 1001 is near 1000 with or without the 1
     adds = error < ROUNDING * abs(total)
+    second, first = np.sort(np.pad(abs(run), [(0, 0), (0, 1)]))[:, -2:].T
+    rest[abs(abs(total) * second - first**2) < 0.01 * first**2] = 0  # it continues 1, 2, 4, 8
     bits = np.log2((2 * rest * terms / np.maximum(step, 4 * error))[adds].clip(1))
     other = ~adds & (abs(run.mean(axis=1) - total) > 0.01 * abs(total))
     return float(sum(set(bits.round(2))) - 4 * np.count_nonzero(total[other]))

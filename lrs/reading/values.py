@@ -87,7 +87,7 @@ def measurements(name: str, cells: pa.ChunkedArray, blanks: pa.Array) -> np.ndar
         return None
     if not NO_COUNT.search(head) and (numbers[_mask(pc.ends_with(cells, "0"))] % 1 > 0).any():
         return None
-    return None if (sizes >= 1e15).any() else numbers
+    return None if (sizes >= 1e15).any() else np.require(numbers, requirements="W")
 
 
 def marks_shown(columns: list[pa.ChunkedArray]) -> set[str]:
@@ -103,7 +103,7 @@ def for_pandas(values: pa.Array | pa.ChunkedArray) -> Any:
     if values.type == pa.large_string():
         return pd.arrays.ArrowStringArray(values, dtype=STR)
     if values.type == pa.float64() or (values.type == pa.int64() and not values.null_count):
-        return values.to_numpy(zero_copy_only=False)
+        return np.require(values.to_numpy(zero_copy_only=False), requirements="W")
     if values.null_count and pa.types.is_signed_integer(values.type):
         values = values.cast(pa.int64())
     nullable = NULLABLE.get if values.null_count else None

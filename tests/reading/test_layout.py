@@ -153,6 +153,7 @@ def test_a_title_as_wide_as_a_table_of_words_is_not_the_header(read, title):
         "Ann,Oslo,yes\nBob,Rome,no\nCy,Bern,maybe\nDi,Graz,never\n",  # nothing repeats
         "eel,none,yes\n" + "cat,short,yes\ndog,long,no\n" * 30,  # rare, but of a usual class
         "1,2.5,odd\n" + "2,3.5,yes\n4,1.5,no\n" * 30,  # the only one of its class
+        "Ann,x1,manager\n" + "".join(f"P{i},y{i},{'ab'[i % 2]}\n" for i in range(30)),
         "\ncat,short,yes\ndog,long,no\ncat,long,yes\n",
     ],
 )
@@ -205,3 +206,14 @@ def test_whatever_csv_writes_comes_back(read, rows, separator, quoting):
     csv.writer(text, delimiter=separator, quoting=quoting).writerows([("i", "f", "w"), *rows])
     frame = read(text.getvalue(), decimal=".").frame
     assert list(frame.itertuples(index=False, name=None)) == rows
+
+
+def test_questions_are_names_even_above_a_rare_answer(read):
+    answers = "Ann,sometimes\nBo,yes\nCy,no\nDi,no\nEd,yes\nFay,no\n"
+    assert len(read("What is your name,Do you smoke\n" + answers).frame) == 6
+
+
+def test_every_column_read_can_be_edited(read):
+    frame = read("a,b,c,d\n1,1.5,2.50,x\n2,2.25,,y\n").frame
+    frame.loc[0] = [9, 9.5, 9.5, "z"]
+    assert frame.loc[0].tolist() == [9, 9.5, 9.5, "z"]

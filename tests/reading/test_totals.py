@@ -91,3 +91,14 @@ def test_the_bundled_tables_raise_no_alarm(read, name):
     for part in (frame, frame[:10], frame.sample(30, random_state=0)):
         found = read(part.to_csv(index=False)).frame
         pd.testing.assert_frame_equal(found, part.reset_index(drop=True))
+
+
+@pytest.mark.parametrize("length", [12, 13, 16, 22])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_series_that_doubles_holds_no_total(read, length, step):
+    fibonacci = [1, 2]
+    while len(fibonacci) < length:
+        fibonacci.append(sum(fibonacci[-2:]))
+    for series in (fibonacci, [2**i for i in range(length)]):
+        rows = "".join(f"{n},{n * 0.37:.2f},{'ab'[n % 3 > 1]}\n" for n in series[::step])
+        assert len(read("n,seconds,winner\n" + rows).frame) == length
