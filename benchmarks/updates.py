@@ -1,6 +1,7 @@
 """Adding 1,000 rows to a LiveTable and asking for region sizes, against building anew."""
 
 import itertools
+from dataclasses import replace
 
 import pandas as pd
 
@@ -16,9 +17,11 @@ def measure():
             frame = shape.frame()
             live = lrs.LiveTable(lrs.DecisionTable(frame))
 
-            def batch(columns=columns, values=values, seeds=seeds, batches=batches):
-                batches.append(Shape(1000, columns, values).frame(next(seeds)))
-                return batches[-1:]
+            def batch(shape=shape, seeds=seeds, batches=batches, live=live):
+                if batches:  # so that the table keeps its size
+                    live.remove(batches.pop())
+                batches.append(replace(shape, rows=1000).frame(next(seeds)))
+                return batches
 
             def update(rows, live=live):
                 live.add(rows)
