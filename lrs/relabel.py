@@ -129,11 +129,13 @@ def class_counts(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The granule × class table as sorted (granule, class, count) triples, without its zeros."""
     height, width = int(granule.max(initial=0)) + 1, int(classes.max(initial=0)) + 1
-    cell = granule * np.int64(width) + classes
+    cell = granule.astype(np.int64) * width
+    cell += classes
     if height * width <= 4 * len(cell) + 1:
         counts = tally(cell, height * width, weights)
-        cell = np.flatnonzero(counts)
-        return *np.divmod(cell, width), counts[cell]
+        cell = (counts > 0).nonzero()[0]
+        owner = cell // width
+        return owner, cell - owner * width, counts[cell]
     order = order_by(classes)
     order = order[order_by(granule[order])]
     starts = _starts(cell[order])
@@ -153,13 +155,12 @@ def summaries(
         mixed = np.add.reduceat(counts, starts) > counts[starts]
         return owner[starts], np.where(mixed, -1, key[starts]), None
     if kind == "maximum_distribution":  # the set of most frequent classes
-        most = counts == np.maximum.reduceat(counts, starts)[owner]
+        largest = np.zeros(len(starts), np.int64)
+        np.maximum.at(largest, owner, counts)
+        most = (counts == largest[owner]).nonzero()[0]
         return owner[most], key[most], None
-    return (
-        owner,
-        key,
-        counts // np.gcd.reduceat(counts, starts)[owner],
-    )  # proportions, in lowest terms
+    divisor = np.gcd.reduceat(counts, starts)  # the proportions, in lowest terms
+    return owner, key, counts // divisor[owner]
 
 
 def granule_labels(
@@ -167,11 +168,8 @@ def granule_labels(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The label and the size of each granule, given each row's granule (from 0) and class."""
     count = int(granule.max()) + 1
-    labels, sizes, mixed = (
-        np.empty(count, np.int64),
-        np.zeros(count, np.int64),
-        np.zeros(count, bool),
-    )
+    labels, sizes = np.empty(count, np.int64), np.zeros(count, np.int64)
+    mixed = np.zeros(count, bool)
     _survey(granule, classes, weights, labels, sizes, mixed)
     # A pure granule's label is its class, and in a large table most granules are pure.
     if (impure := np.count_nonzero(mixed)) == 0:
@@ -183,7 +181,7 @@ def granule_labels(
     else:
         mixed[:] = True
     owner, key, share = summaries(granule, classes, weights, kind)
-    unused = max(int(labels.max()), int(classes.max())) + 1
+    unused = int(max(labels.max(), classes.max())) + 1
     if share is not None:  # a pure granule is the only kind with a list of one
         alone = np.bincount(owner)[owner] == 1
         key = np.where(alone, key, unused + _number_pairs(key, share))
@@ -208,7 +206,8 @@ def _survey(
 
 def _starts(ordered: np.ndarray) -> np.ndarray:
     """Where each new value begins."""
-    begins = np.ones(len(ordered), bool)
+    begins = np.empty(len(ordered), bool)
+    begins[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=begins[1:])
     return begins.nonzero()[0]
 
