@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
+from functools import cached_property
 from operator import lt
 from typing import Any
 
@@ -46,10 +47,15 @@ class DecisionTable:
 
     @classmethod
     def _of_arrays(cls, columns: dict[Hashable, Values], weights: Hashable) -> "DecisionTable":
-        """Spares building a frame. With no ``raw``, it serves for reducts and rules only."""
+        """The table of columns whose last is the decision. It spares building a frame."""
         table = cls.__new__(cls)
         table._build(columns, None, weights, {})
         return table
+
+    @cached_property
+    def raw(self) -> pd.DataFrame:
+        """The uncut values: the frame that was given, or else one made on first use."""
+        return pd.DataFrame(self.arrays)
 
     def _build(
         self, columns: dict[Hashable, Values], decision: Hashable, weights: Hashable, cuts: Cuts

@@ -134,3 +134,10 @@ def test_naming_the_axes_of_a_frame_leaves_its_table_alone(cuts):
     frame.index.name = frame.columns.name = "mine"
     lrs.regions(table, 1).to_frame().index.name = "mine"
     assert (table.to_frame().index.name, table.to_frame().columns.name) == (None, None)
+
+
+def test_a_table_of_arrays_is_a_whole_table():
+    columns = {"a": np.array([1, 2, 2]), "d": np.array([0, 1, 1])}
+    table = lrs.DecisionTable._of_arrays(columns, None)
+    pd.testing.assert_frame_equal(table.to_frame(), pd.DataFrame(columns))
+    assert lrs.regions(table, 1).positive.tolist() == [False, True, True]
