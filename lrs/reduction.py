@@ -11,7 +11,7 @@ from lrs._progress import progress
 from lrs.granules import first_equal
 from lrs.messages import listed
 from lrs.relabel import Preserve, Relabelled, relabel
-from lrs.search import additions, deletions, indispensable, suffices
+from lrs.search import additions, deletions, errors, indispensable, suffices
 from lrs.table import DecisionTable
 from lrs.thresholds import exact
 
@@ -143,7 +143,7 @@ def is_reduct(
         labels = " and ".join(map(repr, table.raw.index[[one, other]].tolist()))
         reason = f"rows {labels} agree on these attributes but must be told apart"
         if allowed:
-            reason += f"; {problem.errors(chosen):,} rows are outvoted where {allowed:,} may be"
+            reason += f"; {errors(problem, chosen):,} rows are outvoted where {allowed:,} may be"
         return Check(False, False, reason + remark, rows=(one, other))
     for attribute in deletions(chosen, partial(suffices, problem, allowed=allowed)):
         spare = table.attributes[attribute]

@@ -9,11 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
-from lrs._compile import ZERO, kernel
+from lrs._compile import kernel
 from lrs.approximation import Regions, granule_verdicts, regions
-from lrs.granules import first_equal, number_columns, order_by, tally
+from lrs.granules import number_columns, order_by, tally
 from lrs.messages import listed
-from lrs.packing import Attributes, Packed
+from lrs.packing import Packed
 from lrs.partition import Partition
 from lrs.table import DecisionTable, checked
 
@@ -38,38 +38,9 @@ class Relabelled:
         return Partition.whole(self.packed, self.labels, self.weights)
 
     @cached_property
-    def _by_label(self) -> np.ndarray:
+    def by_label(self) -> np.ndarray:
+        """The rows in the order of their labels."""
         return order_by(self.labels)
-
-    def errors(self, attributes: Attributes) -> int:
-        """The weight of the rows outside the most frequent label of their granule."""
-        first = first_equal(self.packed.words, self.packed.masks(attributes))
-        counters = np.zeros((len(first), 2), np.int64)
-        return _outvoted(self._by_label, first, self.labels, self.weights, counters)
-
-
-@kernel
-def _outvoted(
-    order: np.ndarray,
-    granule: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    counters: np.ndarray,
-) -> int:
-    """Take the rows label by label, and follow each granule's current and largest count.
-
-    The current one is stored on top of the weight of all earlier labels, so it needs no clearing.
-    """
-    total = earlier = majorities = ZERO
-    label = labels[order[0]]
-    for row in order:
-        if labels[row] != label:
-            label, earlier = labels[row], total
-        g, total = granule[row], total + weights[row]
-        counters[g, 0] = max(counters[g, 0], earlier) + weights[row]
-        gain = max(counters[g, 0] - earlier - counters[g, 1], 0)
-        counters[g, 1], majorities = counters[g, 1] + gain, majorities + gain
-    return total - majorities
 
 
 def relabel(table: DecisionTable, preserve: Preserve) -> Relabelled:

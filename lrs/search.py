@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrs.granules import conflict
+from lrs._compile import ZERO, kernel
+from lrs.granules import conflict, first_equal
 from lrs.heuristics import Heuristic
 from lrs.partition import Partition
 from lrs.relabel import Relabelled
@@ -37,8 +38,39 @@ def additions(
 def suffices(problem: Relabelled, attributes: Sequence[int], allowed: int = 0) -> bool:
     """Whether at most ``allowed`` rows lie outside the majority label of their granule."""
     if allowed:
-        return problem.errors(attributes) <= allowed
+        return errors(problem, attributes) <= allowed
     return not conflict(problem.packed.words, problem.packed.masks(attributes), problem.labels)
+
+
+def errors(problem: Relabelled, attributes: Sequence[int]) -> int:
+    """The weight of the rows outside the most frequent label of their granule."""
+    first = first_equal(problem.packed.words, problem.packed.masks(attributes))
+    counters = np.zeros((len(first), 2), np.int64)
+    return _outvoted(problem.by_label, first, problem.labels, problem.weights, counters)
+
+
+@kernel
+def _outvoted(
+    order: np.ndarray,
+    granule: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    counters: np.ndarray,
+) -> int:
+    """Take the rows label by label, and follow each granule's current and largest count.
+
+    The current one is stored on top of the weight of all earlier labels, so it needs no clearing.
+    """
+    total = earlier = majorities = ZERO
+    label = labels[order[0]]
+    for row in order:
+        if labels[row] != label:
+            label, earlier = labels[row], total
+        g, total = granule[row], total + weights[row]
+        counters[g, 0] = max(counters[g, 0], earlier) + weights[row]
+        gain = max(counters[g, 0] - earlier - counters[g, 1], 0)
+        counters[g, 1], majorities = counters[g, 1] + gain, majorities + gain
+    return total - majorities
 
 
 def deletions(attributes: Sequence[int], enough: Callable[[list[int]], bool]) -> Iterator[int]:

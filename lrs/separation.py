@@ -30,7 +30,7 @@ class Separation:
     """A growing family of separating sets. An attribute's element is the top bit of its field."""
 
     def __init__(self, problem: Relabelled) -> None:
-        self.problem, packed, order = problem, problem.packed, order_by(problem.labels)
+        self.problem, packed, order = problem, problem.packed, problem.by_label
         fields = zip(
             problem.attributes, packed.fields[problem.attributes, :3].tolist(), strict=True
         )

@@ -10,7 +10,9 @@ import lrs
 from lrs import _threads, heuristics, partition
 from lrs.heuristics import Heuristic
 from lrs.partition import Partition
+from lrs.relabel import relabel
 from lrs.runs import Runs
+from lrs.search import errors
 from lrs.shards import Shard
 
 NAMES = ["entropy", "dependency", "consistency", "pairs"]
@@ -72,6 +74,15 @@ def check(frame, names, steps, drop_pure=True):
 def test_heuristics_equal_their_formulas(values, classes, heaviest, drop_pure):
     frame = random_frame(classes, 3000, values, classes, heaviest, 0.3)
     check(frame, NAMES, [[0], [1], [2, 3], [5]], drop_pure)
+
+
+@pytest.mark.parametrize("attributes", [[], [1], [0, 2], [0, 1, 2, 3]])
+@pytest.mark.parametrize("heaviest", [1, 10**9])
+def test_errors_equal_a_group_by(attributes, heaviest):
+    frame = random_frame(0, 2000, [3, 4, 40, 9], 7, heaviest, 0.3).drop_duplicates([0, 1, 2, 3])
+    problem = relabel(lrs.DecisionTable(frame, "d", "n"), "maximum_distribution")
+    expected = sum(cost("consistency", granule) for granule in counts(frame, attributes))
+    assert errors(problem, attributes) == expected
 
 
 def test_weights_beyond_32_bits():
