@@ -7,33 +7,33 @@ if TYPE_CHECKING:
     from lrs import distributed as distributed
     from lrs import estimators as estimators
     from lrs import papers as papers
-    from lrs.approximation import regions as regions
+    from lrs.approximation.live import LiveTable as LiveTable
+    from lrs.approximation.regions import regions as regions
     from lrs.datasets import load_dataset as load_dataset
-    from lrs.exact import all_reducts as all_reducts
-    from lrs.exact import minimum_reduct as minimum_reduct
-    from lrs.induction import rules as rules
-    from lrs.live import LiveTable as LiveTable
+    from lrs.induction.exact_rules import rules as rules
     from lrs.reading import read_table as read_table
-    from lrs.reduction import core as core
-    from lrs.reduction import is_reduct as is_reduct
-    from lrs.reduction import reduct as reduct
-    from lrs.table import DecisionTable as DecisionTable
+    from lrs.reduction.exact import all_reducts as all_reducts
+    from lrs.reduction.exact import minimum_reduct as minimum_reduct
+    from lrs.reduction.reducts import core as core
+    from lrs.reduction.reducts import is_reduct as is_reduct
+    from lrs.reduction.reducts import reduct as reduct
+    from lrs.table.decision_table import DecisionTable as DecisionTable
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that `lrs --help` does not wait for pandas and numba.
 _HOME = {
-    "DecisionTable": "table",
-    "LiveTable": "live",
-    "all_reducts": "exact",
-    "core": "reduction",
-    "is_reduct": "reduction",
+    "DecisionTable": "table.decision_table",
+    "LiveTable": "approximation.live",
+    "all_reducts": "reduction.exact",
+    "core": "reduction.reducts",
+    "is_reduct": "reduction.reducts",
     "load_dataset": "datasets",
-    "minimum_reduct": "exact",
+    "minimum_reduct": "reduction.exact",
     "read_table": "reading",
-    "reduct": "reduction",
-    "regions": "approximation",
-    "rules": "induction",
+    "reduct": "reduction.reducts",
+    "regions": "approximation.regions",
+    "rules": "induction.exact_rules",
 }
 __all__ = list(_HOME)
 

@@ -16,15 +16,15 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lrs.columns import as_intervals, bins_of, fit_cuts, row_counts
-from lrs.discretize import equal_frequency
-from lrs.encoding import Values, arrays
-from lrs.induction import describe, induce, ranking
-from lrs.matching import Matcher
-from lrs.messages import no_such_class
-from lrs.reduction import reduct
-from lrs.relabel import relabel
-from lrs.table import DecisionTable, Names
+from lrs.induction.exact_rules import describe, induce, ranking
+from lrs.induction.matching import Matcher
+from lrs.reduction.kinds import relabel
+from lrs.reduction.reducts import reduct
+from lrs.support.messages import no_such_class
+from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
+from lrs.table.cuts import equal_frequency
+from lrs.table.decision_table import DecisionTable, Names
+from lrs.table.encoding import Values, arrays
 from lrs.thresholds import DEFER, VERDICTS, Threshold, thresholds, verdicts
 
 Columns = dict[Hashable, Values]

@@ -7,8 +7,8 @@ from numbers import Real
 
 import numpy as np
 
-from lrs._compile import kernel, product_at_least
-from lrs._threads import in_slices
+from lrs._engine.compile import kernel, product_at_least
+from lrs._engine.threads import in_slices
 
 REJECT, DEFER, ACCEPT = 0, 1, 2
 VERDICTS = ("reject", "defer", "accept")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import lrs
-from lrs import _threads, granules
+from lrs._engine import granules
 
 
 def by_pandas(frame, attributes):
@@ -17,12 +17,12 @@ def by_pandas(frame, attributes):
     return np.where(positive, 2, 10 * inside > 3 * size)
 
 
-@pytest.mark.parametrize("threads", [1, 2, 3])
+@pytest.mark.parametrize("count", [1, 2, 3])
 @pytest.mark.parametrize(("columns", "values"), [(3, 4), (2, 90), (30, 5), (4, 2**40), (300, 2)])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_regions_equal_a_group_by(monkeypatch, threads, columns, values, weighted):
-    monkeypatch.setattr(_threads, "GRAIN", 100)
-    monkeypatch.setattr(_threads, "THREADS", threads)
+def test_regions_equal_a_group_by(monkeypatch, count, columns, values, weighted):
+    monkeypatch.setattr(threads, "GRAIN", 100)
+    monkeypatch.setattr(threads, "THREADS", count)
     random = np.random.default_rng(columns)
     frame = pd.DataFrame(random.integers(0, values, (900, columns))[random.integers(0, 900, 3000)])
     frame = frame.assign(d=random.integers(0, 2, 3000))

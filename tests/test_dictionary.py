@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrs import dictionary
+from lrs._engine import dictionary
 
 
 def assert_same_groups(codes, values):

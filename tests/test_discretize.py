@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrs
-from lrs.discretize import bin_of, caim, equal_frequency
+from lrs.table.cuts import bin_of, caim, equal_frequency
 
 numbers = st.lists(st.one_of(st.integers(0, 6).map(float), st.floats()), max_size=40).map(np.array)
 

@@ -12,13 +12,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks as checks
 
 import lrs
-from lrs import matching
 from lrs.estimators import (
     CAIMDiscretizer,
     EqualFrequencyDiscretizer,
     ReductSelector,
     ThreeWayClassifier,
 )
+from lrs.induction import matching
 from tests.plain import frames
 
 TRANSFORMERS = [CAIMDiscretizer(), EqualFrequencyDiscretizer(), ReductSelector()]

@@ -9,8 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrs
-from lrs import _progress, _threads, exact, separation
-from lrs.relabel import relabel
+from lrs._engine import threads
+from lrs.reduction import discernibility as separation
+from lrs.reduction import exact
+from lrs.reduction.kinds import relabel
+from lrs.support import progress as _progress
 from tests import plain
 
 kinds = st.sampled_from(plain.KINDS)
@@ -128,10 +131,10 @@ def test_row_order_and_threads_change_nothing(monkeypatch):
     frame = random_frame(0, 1000, 18, 3)  # with hundreds of smallest reducts
     expected = lrs.minimum_reduct(lrs.DecisionTable(frame))
     assert len(expected.attributes) < len(lrs.reduct(lrs.DecisionTable(frame)).attributes)
-    monkeypatch.setattr(_threads, "GRAIN", 100)
-    for threads in (1, 2, 3):
-        monkeypatch.setattr(_threads, "THREADS", threads)
-        shuffled = frame.sample(frac=1, random_state=threads)
+    monkeypatch.setattr(threads, "GRAIN", 100)
+    for count in (1, 2, 3):
+        monkeypatch.setattr(threads, "THREADS", count)
+        shuffled = frame.sample(frac=1, random_state=count)
         assert lrs.minimum_reduct(lrs.DecisionTable(shuffled)) == expected
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrs.hitting import Family
+from lrs._engine.hitting import Family
 from tests import plain
 
 ELEMENTS = [0, 5, 62, 63, 64, 127, 128, 191]

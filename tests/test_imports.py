@@ -6,16 +6,22 @@ import sys
 
 import pytest
 
-from lrs.paths import ROOT
+from lrs.support.paths import ROOT
 
-# A module may import only those named before it.
-ORDER = """
-    paths messages _compile _threads _progress thresholds dictionary encoding granules packing
-    discretize columns table approximation runs shards scoring partition
-    heuristics relabel search reduction
-    hitting separation exact counts live trie induction matching datasets reading papers
-    estimators distributed compendium report cli __main__
-""".split()  # noqa: SIM905
+# From the bottom up. A part may import only from itself and from the layers below its own.
+LAYERS = [
+    {"support"},
+    {"_engine"},
+    {"thresholds", "table"},
+    {"approximation"},
+    {"reduction"},
+    {"induction", "datasets", "reading"},
+    {"papers", "estimators", "distributed"},
+    {"compendium", "report"},
+    {"cli"},
+    {"__main__"},
+]
+LEVEL = {part: level for level, layer in enumerate(LAYERS) for part in layer}
 
 
 def imported(path):
@@ -29,9 +35,9 @@ def imported(path):
 
 def test_imports_run_one_way():
     for path in set((ROOT / "lrs").rglob("*.py")) - {ROOT / "lrs" / "__init__.py"}:
-        rank = ORDER.index(path.relative_to(ROOT / "lrs").parts[0].removesuffix(".py"))
-        used = {name.split(".")[1] for name in imported(path)} - {"__version__"}
-        assert used <= set(ORDER[: rank + 1]), path
+        part = path.relative_to(ROOT / "lrs").parts[0].removesuffix(".py")
+        used = {name.split(".")[1] for name in imported(path)} - {"__version__", part}
+        assert {other for other in used if LEVEL[other] >= LEVEL[part]} == set(), path
 
 
 @pytest.mark.parametrize(

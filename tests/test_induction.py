@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrs
-from lrs import DecisionTable, trie
+from lrs import DecisionTable
+from lrs._engine import trie
 from tests.plain import described, frames
 
 

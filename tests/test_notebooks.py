@@ -10,7 +10,7 @@ import pytest
 
 from lrs.compendium.execute import defaults
 from lrs.compendium.records import Record
-from lrs.paths import ROOT
+from lrs.support.paths import ROOT
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 CHAPTERS = [path for path in NOTEBOOKS if path.name[0].isdigit()]

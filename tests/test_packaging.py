@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import lrs
-from lrs.paths import IN_CHECKOUT, ROOT
+from lrs.support.paths import IN_CHECKOUT, ROOT
 
 # conda-forge's plain matplotlib adds Qt, which nothing here needs.
 CONDA_NAMES = {"matplotlib-base": "matplotlib"}

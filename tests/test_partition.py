@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrs
-from lrs import _threads, heuristics, partition
-from lrs.heuristics import Heuristic
-from lrs.partition import Partition
-from lrs.relabel import relabel
-from lrs.runs import Runs
-from lrs.search import errors
-from lrs.shards import Shard
+from lrs._engine import partition, threads
+from lrs._engine.partition import Partition
+from lrs._engine.runs import Runs
+from lrs._engine.shards import Shard
+from lrs.reduction import heuristics
+from lrs.reduction.greedy import errors
+from lrs.reduction.heuristics import Heuristic
+from lrs.reduction.kinds import relabel
 
 NAMES = ["entropy", "dependency", "consistency", "pairs"]
 
@@ -92,7 +93,7 @@ def test_weights_beyond_32_bits():
 def test_a_large_granule_among_small_ones_goes_back_to_runs(monkeypatch):
     monkeypatch.setattr(partition, "SHARD", 200)
     monkeypatch.setattr(heuristics, "GRAIN", 1)
-    monkeypatch.setattr(_threads, "GRAIN", 1)
+    monkeypatch.setattr(threads, "GRAIN", 1)
     frame = random_frame(0, 4000, [60, 60, 60, 9, 5, 3], 2, 30, 0.8)
     forms = check(frame, NAMES, [[0], [1], [2], [3], [4]])
     assert forms[0] == {Runs}

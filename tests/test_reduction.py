@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrs
-from lrs import _progress, _threads, partition
-from lrs.heuristics import Heuristic
-from lrs.partition import Partition
+from lrs._engine import partition, threads
+from lrs._engine.partition import Partition
+from lrs.reduction.heuristics import Heuristic
+from lrs.support import progress as _progress
 from tests import plain
 
 kinds = st.sampled_from(plain.KINDS)
@@ -139,11 +140,11 @@ def test_thread_count_changes_nothing(monkeypatch, kind):
         5000, replace=True, random_state=0
     )
     frame["d"] = random.integers(0, 3, len(frame))
-    monkeypatch.setattr(_threads, "GRAIN", 50)
+    monkeypatch.setattr(threads, "GRAIN", 50)
     monkeypatch.setattr(partition, "SHARD", 100)
     results = set()
-    for threads in (1, 2, 5):
-        monkeypatch.setattr(_threads, "THREADS", threads)
+    for count in (1, 2, 5):
+        monkeypatch.setattr(threads, "THREADS", count)
         table = lrs.DecisionTable(frame)
         results.add((lrs.reduct(table, kind), lrs.core(table, kind)))
     assert len(results) == 1

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import lrs
-from lrs.encoding import arrays
+from lrs.table.encoding import arrays
 from tests import plain
 
 COLUMNS = {

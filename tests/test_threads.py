@@ -7,13 +7,14 @@ import pytest
 from numba.core import caching
 
 import lrs
-from lrs import _compile, _threads
+from lrs._engine import compile as _compile
+from lrs._engine import threads
 
 
 @pytest.fixture(autouse=True)
 def threads_for_small_work(monkeypatch):
-    monkeypatch.setattr(_threads, "GRAIN", 100)
-    monkeypatch.setattr(_threads, "THREADS", 3)
+    monkeypatch.setattr(threads, "GRAIN", 100)
+    monkeypatch.setattr(threads, "THREADS", 3)
 
 
 def answers(seed):
@@ -37,7 +38,7 @@ def test_a_forked_child_works_after_the_parent_used_its_threads():
 
 def test_an_error_in_any_thread_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        _threads.each(lambda n: 1 / n, range(-50, 50), work=10**9)
+        threads.each(lambda n: 1 / n, range(-50, 50), work=10**9)
 
 
 def test_loops_compile_where_no_cache_can_be_written(monkeypatch):

@@ -9,8 +9,8 @@ from lrs.compendium.claims import UNTESTED, Claim, Finding, verdict
 from lrs.compendium.distribution_experiments import NAMES, OUTPUTS, TABLES, TIMES, census
 from lrs.compendium.run import Run
 from lrs.datasets import REGISTRY
-from lrs.papers import distribution_definitions as plainly
-from lrs.papers.distribution_algorithms import mdrauce, mdraudd, q_mdra
+from lrs.papers.li import definitions as plainly
+from lrs.papers.li.algorithms import mdrauce, mdraudd, q_mdra
 
 PAPER = "Li et al. (2020)"
 NEW, OLD = ["MDRAUCE", "MDRAUDD"], ["Q-MDRA", "QGARA-FS"]

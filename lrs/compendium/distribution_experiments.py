@@ -12,14 +12,16 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from lrs import _threads, datasets, discretize
-from lrs.columns import numbers
+from lrs import datasets
+from lrs._engine import threads
 from lrs.compendium.experiment import Experiment, Settings
-from lrs.papers import distribution_definitions as plainly
-from lrs.papers.distribution_algorithms import mdrauce, mdraudd, q_mdra, qgara_fs
-from lrs.reduction import is_reduct, reduct
-from lrs.relabel import class_counts
-from lrs.table import DecisionTable
+from lrs.papers.li import definitions as plainly
+from lrs.papers.li.algorithms import mdrauce, mdraudd, q_mdra, qgara_fs
+from lrs.reduction.kinds import class_counts
+from lrs.reduction.reducts import is_reduct, reduct
+from lrs.table import cuts as discretize
+from lrs.table.columns import numbers
+from lrs.table.decision_table import DecisionTable
 
 NAMES = datasets.names(paper=2)
 DISCRETIZERS = ("CAIM", "CAIM + 1", "2 bins", "3 bins", "5 bins", "10 bins")
@@ -54,7 +56,7 @@ def race(
     The engine is held to one thread and timed by that thread's processor time, so that neither
     the number of cores nor another program decides the race. Every answer must equal the first.
     """
-    with patch.object(_threads, "THREADS", 1):
+    with patch.object(threads, "THREADS", 1):
         expected = {name: call() for name, call in calls.items()}  # this also compiles
         for turn in range(rounds):
             seconds = {}

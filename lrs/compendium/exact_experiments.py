@@ -8,14 +8,14 @@ from timeit import timeit
 
 import pandas as pd
 
-from lrs.approximation import regions
+from lrs.approximation.regions import regions
 from lrs.compendium.distribution_experiments import NAMES, RIVALS, prepared
 from lrs.compendium.experiment import Experiment, Settings
-from lrs.exact import all_reducts, minimum_reduct
-from lrs.reduction import is_reduct, reduct
-from lrs.relabel import Preserve, relabel
-from lrs.search import deletions, suffices
-from lrs.table import DecisionTable
+from lrs.reduction.exact import all_reducts, minimum_reduct
+from lrs.reduction.greedy import deletions, suffices
+from lrs.reduction.kinds import Preserve, relabel
+from lrs.reduction.reducts import is_reduct, reduct
+from lrs.table.decision_table import DecisionTable
 
 
 def proved(

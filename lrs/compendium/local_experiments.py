@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from lrs import datasets
-from lrs.approximation import regions
+from lrs._engine.granules import first_equal
+from lrs.approximation.regions import regions
 from lrs.compendium.experiment import Experiment, Settings
-from lrs.granules import first_equal
 from lrs.papers import algorithm_1, algorithm_2, clrs, dllrs, fadllrs, global_method
-from lrs.table import DecisionTable
+from lrs.table.decision_table import DecisionTable
 
 Methods = Mapping[str, Callable[..., Any]]
 

@@ -11,7 +11,7 @@ import pandas as pd
 from lrs.compendium.claims import Claim, Finding, verdict
 from lrs.compendium.local_experiments import PAIRS
 from lrs.papers import clrs, example_1, fadllrs
-from lrs.papers import local_definitions as plainly
+from lrs.papers.xu_zhou import definitions as plainly
 from lrs.thresholds import exact
 
 PAPER = "Xu and Zhou (2023)"

@@ -10,10 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from lrs import paths
 from lrs.compendium.execute import defaults
 from lrs.compendium.experiment import Settings, settings_of, table_names
 from lrs.compendium.records import Record, write
+from lrs.support import paths
 
 SETTINGS = ("seed", "repeats", "max_rows")
 MANIFEST = "lrs-run.json"  # marks a run's folder, and lets `--out` alone resume it

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from lrs import datasets
 from lrs.compendium.experiment import Experiment, Settings
 from lrs.estimators import CAIMDiscretizer, ReductSelector, ThreeWayClassifier
-from lrs.table import DecisionTable
+from lrs.table.decision_table import DecisionTable
 from lrs.thresholds import ACCEPT, thresholds, verdicts
 
 FOLDS = 5

@@ -18,10 +18,11 @@ from urllib.parse import quote
 import nbformat
 from nbformat import NotebookNode
 
-from lrs import datasets, paths
+from lrs import datasets
 from lrs.compendium.execute import NotebookError, defaults, execute
 from lrs.compendium.plan import Plan, is_overview, source
 from lrs.compendium.records import Record, write
+from lrs.support import paths
 
 say = partial(print, flush=True)
 _LINK = re.compile(r"(?<=\]\()[\w./-]+(?=[)#])")  # the path in [text](path#anchor)

@@ -14,10 +14,11 @@ import pandas as pd
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
-from lrs import datasets, paths
+from lrs import datasets
 from lrs.compendium import look
 from lrs.compendium.experiment import Experiment, Settings, settings_of, table_names
 from lrs.compendium.records import Record, write
+from lrs.support import paths
 
 
 class _Shown(NamedTuple):

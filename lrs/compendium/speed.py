@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from lrs import paths
+from lrs.support import paths
 
 FOLDER = paths.ROOT / "data" / "results" / "speed"
 

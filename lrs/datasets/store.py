@@ -18,10 +18,10 @@ from tqdm import tqdm
 
 from lrs.datasets.download import download, unreachable
 from lrs.datasets.registry import lookup
-from lrs.paths import ROOT
+from lrs.support.paths import ROOT
 
 if TYPE_CHECKING:
-    from lrs.table import DecisionTable
+    from lrs.table.decision_table import DecisionTable
 
 
 class Unavailable(OSError):
@@ -123,7 +123,7 @@ def load_dataset(name: str) -> DecisionTable:
     >>> len(table), len(table.attributes)
     (178, 13)
     """
-    from lrs.table import DecisionTable  # listing and fetching need no numba
+    from lrs.table.decision_table import DecisionTable  # listing and fetching need no numba
 
     return DecisionTable(read_frame(name), decision="class")
 

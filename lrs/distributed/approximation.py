@@ -9,7 +9,8 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from lrs.approximation import REGIONS, placed
+from lrs._engine.granules import tally
+from lrs.approximation.regions import REGIONS, placed
 from lrs.distributed.partitions import (
     Schema,
     classes_of,
@@ -19,9 +20,8 @@ from lrs.distributed.partitions import (
     schema_of,
     table_of,
 )
-from lrs.granules import tally
-from lrs.messages import no_such_class
-from lrs.table import DecisionTable, Names
+from lrs.support.messages import no_such_class
+from lrs.table.decision_table import DecisionTable, Names
 from lrs.thresholds import Threshold, thresholds, verdicts
 
 

@@ -7,7 +7,7 @@ import dask.dataframe as dd
 import pandas as pd
 
 from lrs.distributed.partitions import schema_of
-from lrs.table import Cuts, DecisionTable, Names
+from lrs.table.decision_table import Cuts, DecisionTable, Names
 
 
 def sampled_cuts(

@@ -8,9 +8,9 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from lrs.encoding import MOST_FRACTIONAL_VALUES, holds_numbers, measured
-from lrs.messages import measurements
-from lrs.table import DecisionTable, Names
+from lrs.support.messages import measurements
+from lrs.table.decision_table import DecisionTable, Names
+from lrs.table.encoding import MOST_FRACTIONAL_VALUES, holds_numbers, measured
 
 
 class Schema(NamedTuple):

@@ -9,7 +9,6 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from lrs._progress import progress
 from lrs.distributed.partitions import (
     Schema,
     classes_of,
@@ -19,10 +18,11 @@ from lrs.distributed.partitions import (
     schema_of,
     table_of,
 )
-from lrs.messages import listed
-from lrs.reduction import HEURISTICS, Reduct, Step
-from lrs.relabel import KINDS, Relabelled, class_counts, granule_labels, relabel, summaries
-from lrs.search import additions, deletions, suffices
+from lrs.reduction.greedy import additions, deletions, suffices
+from lrs.reduction.kinds import KINDS, Relabelled, class_counts, granule_labels, relabel, summaries
+from lrs.reduction.reducts import HEURISTICS, Reduct, Step
+from lrs.support.messages import listed
+from lrs.support.progress import progress
 
 
 def reduct(

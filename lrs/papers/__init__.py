@@ -3,9 +3,9 @@
 For work on a table of your own, `lrs.regions` and `lrs.reduct` are the ones to call.
 """
 
-from lrs.papers.distribution_algorithms import mdrauce, mdraudd, q_mdra, qgara_fs
-from lrs.papers.distribution_definitions import four_kinds, stand_in
-from lrs.papers.local_algorithms import (
+from lrs.papers.li.algorithms import mdrauce, mdraudd, q_mdra, qgara_fs
+from lrs.papers.li.definitions import four_kinds, stand_in
+from lrs.papers.xu_zhou.algorithms import (
     algorithm_1,
     algorithm_2,
     clrs,
@@ -13,7 +13,7 @@ from lrs.papers.local_algorithms import (
     fadllrs,
     global_method,
 )
-from lrs.papers.local_definitions import example_1
+from lrs.papers.xu_zhou.definitions import example_1
 
 __all__ = [
     "algorithm_1",

@@ -17,7 +17,7 @@ from lrs.reading.layout import tidy
 from lrs.reading.totals import refuse_totals
 
 if TYPE_CHECKING:
-    from lrs.table import DecisionTable
+    from lrs.table.decision_table import DecisionTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ def read_table(
     `missing`, `encoding`, `sheet`, `header`, `skip` and `decimal`. What is ambiguous or broken
     raises a ValueError that names the option to use.
     """
-    from lrs.table import DecisionTable
+    from lrs.table.decision_table import DecisionTable
 
     found = read_frame(
         path, decision, weights=weights, categories=categories, ignore=ignore, **options

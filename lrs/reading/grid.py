@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from lrs.messages import known, listed
+from lrs.support.messages import known, listed
 
 Row = tuple[int, Sequence[str]]  # a line's number and its cells
 

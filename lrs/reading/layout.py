@@ -9,8 +9,8 @@ from typing import TypeVar
 import numpy as np
 import pyarrow.compute as pc
 
-from lrs.messages import listed
 from lrs.reading.grid import Grid, Options, Row, clean, numbered
+from lrs.support.messages import listed
 
 T = TypeVar("T")
 

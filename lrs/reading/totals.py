@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lrs.messages import listed
 from lrs.reading.grid import Grid
 from lrs.reading.layout import TOTAL
+from lrs.support.messages import listed
 
 EDGE = 1000  # so many rows at each end are tried, and as many that have an empty cell
 ROUNDING = 1e-3  # a sum may be off by this share

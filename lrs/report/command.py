@@ -11,10 +11,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from lrs.paths import ROOT
 from lrs.report import folder
 from lrs.report.markup import printable
 from lrs.report.source import DRAFT, Request, Source, read
+from lrs.support.paths import ROOT
 
 NOTEBOOK = ROOT / "notebooks" / "your_table.ipynb"
 _OPTION = re.compile(f"`({'|'.join(field.name for field in fields(Request))}|out)`")

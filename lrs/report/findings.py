@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
-from lrs.approximation import regions
-from lrs.induction import rules
-from lrs.reduction import core, reduct
-from lrs.relabel import class_counts, relabel
+from lrs.approximation.regions import regions
+from lrs.induction.exact_rules import rules
+from lrs.reduction.kinds import class_counts, relabel
+from lrs.reduction.reducts import core, reduct
 from lrs.report.holdout import cross_validate, only
 from lrs.report.source import Source
-from lrs.table import DecisionTable
+from lrs.table.decision_table import DecisionTable
 from lrs.thresholds import verdicts
 
 TOLERANCES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lrs.encoding import arrays
-from lrs.induction import induce
-from lrs.matching import Matcher
-from lrs.reduction import reduct
+from lrs.induction.exact_rules import induce
+from lrs.induction.matching import Matcher
+from lrs.reduction.reducts import reduct
 from lrs.report.source import Request
-from lrs.table import DecisionTable
+from lrs.table.decision_table import DecisionTable
+from lrs.table.encoding import arrays
 from lrs.thresholds import ACCEPT, DEFER, verdicts
 
 FOLDS, FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 5, 10, 50_000, 2_000_000

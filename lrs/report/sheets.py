@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from lrs.approximation import REGIONS
+from lrs.approximation.regions import REGIONS
 from lrs.report.findings import Findings
 from lrs.report.folder import drafted
 from lrs.report.source import DRAFT

@@ -10,14 +10,14 @@ from typing import Any
 
 import pandas as pd
 
-from lrs.columns import as_intervals, bins_of, numbers
-from lrs.discretize import equal_frequency
-from lrs.messages import listed, no_such_class
-from lrs.paths import ROOT
 from lrs.reading import read_frame
 from lrs.reading.grid import find_name
-from lrs.relabel import KINDS
+from lrs.reduction.kinds import KINDS
 from lrs.report.screening import all_differ, screen
+from lrs.support.messages import listed, no_such_class
+from lrs.support.paths import ROOT
+from lrs.table.columns import as_intervals, bins_of, numbers
+from lrs.table.cuts import equal_frequency
 from lrs.thresholds import from_costs, thresholds
 
 EXAMPLE = ROOT / "data" / "uci" / "heart.csv.gz"

@@ -12,9 +12,9 @@ import pytest
 
 from lrs.cli import main
 from lrs.compendium import execute
-from lrs.paths import ROOT
 from lrs.report import command, folder
 from lrs.report.source import Request
+from lrs.support.paths import ROOT
 
 PAGE = (ROOT / "docs" / "analyze.md").read_text(encoding="utf-8")
 SESSIONS = dict(re.findall(r"^\$ lrs (.*)\n((?:(?!\$|```).*\n)*)", PAGE, re.MULTILINE))

@@ -10,7 +10,7 @@ from lrs import datasets
 from lrs.cli import main
 from lrs.compendium import reproduce
 from lrs.compendium.plan import Plan
-from lrs.paths import ROOT
+from lrs.support.paths import ROOT
 
 PAGE = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
 COMMAND = r"lrs ((?:reproduce|datasets).*)"

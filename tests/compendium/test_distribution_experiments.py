@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 
 import lrs
-from lrs import _threads
+from lrs._engine import threads
 from lrs.compendium import Settings
 from lrs.compendium import distribution_experiments as experiments
 from lrs.compendium.distribution_experiments import GROWTH, OUTPUTS, TABLES, TIMES, prepared
-from lrs.papers import distribution_definitions as plainly
+from lrs.papers.li import definitions as plainly
 from tests.plain import frames
 
 # Computed independently of this package, with CAIM on every column and missing as a value.
@@ -64,11 +64,11 @@ def test_growth_heeds_the_cap_on_rows():
 
 
 def test_a_race_refuses_a_changed_answer_and_gives_the_threads_back():
-    before, calls = _threads.THREADS, count()
+    before, calls = threads.THREADS, count()
     fickle = {"fickle": lambda: SimpleNamespace(attributes=[next(calls)])}
     with pytest.raises(AssertionError, match="fickle gave two different answers"):
         list(experiments.race(fickle, 1, np.random.default_rng(0)))
-    assert before == _threads.THREADS
+    assert before == threads.THREADS
 
 
 @given(frames(max_rows=10, max_columns=3))

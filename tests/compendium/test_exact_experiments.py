@@ -4,7 +4,7 @@ import lrs
 from lrs.compendium import Settings, exact_experiments
 from lrs.compendium.distribution_experiments import prepared
 from lrs.compendium.exact_experiments import CENSUS, REGIONS, SIZES, proved
-from lrs.exact import Minimum
+from lrs.reduction.exact import Minimum
 
 
 def measured(experiment, table, **options):

@@ -8,7 +8,7 @@ from lrs.compendium import Settings
 from lrs.compendium import local_experiments as local
 from lrs.compendium.local_claims import choices
 from lrs.papers import clrs, example_1, fadllrs
-from lrs.papers.local_definitions import definition_4, granule, universe
+from lrs.papers.xu_zhou.definitions import definition_4, granule, universe
 
 
 def measured(experiment, table="wilt", **settings):

@@ -9,12 +9,13 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from lrs import datasets, paths
+from lrs import datasets
 from lrs.cli import main
 from lrs.compendium import reproduce
 from lrs.compendium.execute import NotebookError
 from lrs.compendium.plan import pick
 from lrs.compendium.records import Record
+from lrs.support import paths
 
 PARAMETERS = 'profile = "recorded"\nout = None\n'
 SET_UP = """

@@ -4,9 +4,10 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
-from lrs import datasets, paths
+from lrs import datasets
 from lrs.compendium import Experiment, Run
 from lrs.compendium.records import Record
+from lrs.support import paths
 
 SEEN = []
 

@@ -7,7 +7,7 @@ import pytest
 import lrs
 from lrs.cli import main
 from lrs.datasets import REGISTRY, Unavailable, data_dir, ensure, listing, names, read_frame, store
-from lrs.paths import ROOT
+from lrs.support.paths import ROOT
 
 BUNDLED = [name for name, dataset in REGISTRY.items() if dataset.bundled]
 

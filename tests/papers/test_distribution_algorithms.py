@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrs
-from lrs.papers import distribution_definitions as by_hand
-from lrs.papers.distribution_algorithms import mdrauce, mdraudd, q_mdra, qgara_fs
-from lrs.papers.distribution_definitions import from_digits, plain, stand_in
+from lrs.papers.li import definitions as by_hand
+from lrs.papers.li.algorithms import mdrauce, mdraudd, q_mdra, qgara_fs
+from lrs.papers.li.definitions import from_digits, plain, stand_in
 from tests.plain import frames
 
 every_algorithm = pytest.mark.parametrize("algorithm", [q_mdra, mdrauce, mdraudd, qgara_fs])

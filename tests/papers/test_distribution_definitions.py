@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 
 import lrs
-from lrs.papers import distribution_definitions as plainly
-from lrs.papers.distribution_definitions import four_kinds, plain, stand_in, subsets
+from lrs.papers.li import definitions as plainly
+from lrs.papers.li.definitions import four_kinds, plain, stand_in, subsets
 from tests.plain import frames, reducts
 
 

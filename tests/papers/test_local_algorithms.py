@@ -18,9 +18,9 @@ from lrs.papers import (
     example_1,
     fadllrs,
     global_method,
-    pairwise,
 )
-from lrs.papers.local_definitions import partition, small_universes, universe
+from lrs.papers.xu_zhou import pairwise
+from lrs.papers.xu_zhou.definitions import partition, small_universes, universe
 from tests.plain import frames
 
 PAIRWISE = [global_method, clrs, dllrs, algorithm_1, algorithm_2, fadllrs]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrs.papers.local_definitions import (
+from lrs.papers.xu_zhou.definitions import (
     definition_4,
     definition_7,
     definition_8,

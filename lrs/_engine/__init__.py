@@ -1,0 +1,1 @@
+"""Compiled loops and their working structures: arrays in, arrays out."""

@@ -1,0 +1,101 @@
+"""Rows as 64-bit words, with one field of bits per attribute.
+
+A set of attributes is then a mask, and two rows agree on it when their masked words are equal.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrs._engine.compile import kernel
+from lrs._engine.granules import first_equal, number
+from lrs._engine.threads import in_slices
+from lrs.table.encoding import Column, from_integers
+
+Attributes = Sequence[int] | np.ndarray  # positions of columns
+_CHUNK = 2**17  # rows whose words stay in cache while their columns stream past
+
+
+@dataclass(frozen=True, eq=False)
+class Packed:
+    """A field is (word, shift, top, largest code). Its codes are ``words[word] >> shift & top``."""
+
+    words: np.ndarray
+    fields: np.ndarray
+    most_values: int  # that any field has room for
+
+    def __len__(self) -> int:
+        return self.words.shape[1]
+
+    @property
+    def tops(self) -> np.ndarray:
+        """The largest code that each field has room for: 0 if the attribute is constant."""
+        return self.fields[:, 2].view(np.uint64)
+
+    def masks(self, attributes: Attributes) -> np.ndarray:
+        """For each word, the bits that belong to the attributes."""
+        masks = np.zeros(len(self.words), np.uint64)
+        _combine(self.fields, np.array(attributes, np.intp), masks)
+        return masks
+
+    def granules(self, attributes: Attributes) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's granule, numbered from 0, and each granule's first row."""
+        return number(first_equal(self.words, self.masks(attributes)))
+
+    def codes(self, attribute: int) -> np.ndarray:
+        """The codes of one attribute."""
+        word, shift, top, _ = self.fields[attribute].view(np.uint64)
+        return self.words[word] >> shift & top
+
+    def take(self, rows: np.ndarray) -> "Packed":
+        """The given rows."""
+        return Packed(self.words.take(rows, 1), self.fields, self.most_values)
+
+    def narrowed(self) -> "Packed":
+        """The same granules, with codes small enough to index an array as long as the table."""
+        if self.most_values <= (limit := max(2 * len(self), 256)):
+            return self
+        columns = []
+        for attribute, renumber in enumerate(self.tops >= limit):
+            codes = self.codes(attribute)
+            codes = np.unique(codes, return_inverse=True)[1] if renumber else codes
+            columns.append(from_integers(codes.astype(np.int32)))
+        return pack(columns, len(self))
+
+
+def pack(columns: Sequence[Column], length: int) -> Packed:
+    """Lay the columns side by side. No field straddles two words."""
+    fields, word, shift = [], 0, 0
+    for _, _, largest in columns:
+        bits = largest.bit_length()
+        if shift + bits > 64:
+            word, shift = word + 1, 0
+        fields.append((word, min(shift, 63), (1 << bits) - 1, largest))
+        shift += bits
+    words = np.zeros((word + 1, length), np.uint64)
+
+    def fill(start: int, stop: int) -> None:
+        for first in range(start, stop, _CHUNK):
+            rows = slice(first, min(first + _CHUNK, stop))
+            chunk = list(words[:, rows])
+            for (values, low, largest), (word, shift, _, _) in zip(columns, fields, strict=True):
+                if largest:
+                    _fill(chunk[word], values[rows], low, shift)
+
+    in_slices(fill, length, length)
+    most_values = max((top for _, _, top, _ in fields), default=0) + 1
+    return Packed(words, np.array(fields, np.uint64).reshape(-1, 4).view(np.int64), most_values)
+
+
+@kernel
+def _combine(fields: np.ndarray, chosen: np.ndarray, masks: np.ndarray) -> None:
+    for a in chosen:
+        masks[fields[a, 0]] |= np.uint64(fields[a, 2] << fields[a, 1])
+
+
+@kernel
+def _fill(words: np.ndarray, values: np.ndarray, low: int, shift: int) -> None:
+    for i in range(len(words)):
+        code = np.int64(values[i]) - low if values[i] == values[i] else 0
+        words[i] |= np.uint64(code) << np.uint64(shift)

@@ -1,0 +1,152 @@
+"""The positive, boundary and negative regions of a concept, in linear time."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lrs._engine.compile import kernel
+from lrs._engine.granules import first_equal, tally
+from lrs._engine.threads import in_slices
+from lrs.table.decision_table import DecisionTable, Names, checked
+from lrs.thresholds import ACCEPT, Threshold, thresholds, verdicts
+
+NEGATIVE, BOUNDARY, POSITIVE = 0, 1, 2
+REGIONS = ("negative", "boundary", "positive")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Regions:
+    """A partition of the rows. Each array has one entry per row, in the table's order."""
+
+    region: np.ndarray
+    concept: np.ndarray
+    alpha: Fraction
+    beta: Fraction
+    attributes: tuple[Hashable, ...]
+    index: pd.Index
+    weights: np.ndarray | None
+
+    def __post_init__(self) -> None:
+        self.region.flags.writeable = self.concept.flags.writeable = False
+
+    @property
+    def positive(self) -> np.ndarray:
+        """Rows of the concept in granules whose share of it is at least α."""
+        return self.region == POSITIVE
+
+    @property
+    def boundary(self) -> np.ndarray:
+        """Rows of the upper approximation that are not positive."""
+        return self.region == BOUNDARY
+
+    @property
+    def negative(self) -> np.ndarray:
+        """Rows outside the upper approximation."""
+        return self.region == NEGATIVE
+
+    @property
+    def lower(self) -> np.ndarray:
+        """The lower approximation: the positive region."""
+        return self.positive
+
+    @property
+    def upper(self) -> np.ndarray:
+        """The upper approximation: the positive and boundary regions."""
+        return self.region != NEGATIVE
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """How many rows each region holds, counted with their weights."""
+        return region_sizes(self.region, self.weights)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Whether each row is in the concept, and its region."""
+        region = pd.Categorical.from_codes(self.region, REGIONS)
+        return pd.DataFrame({"in_concept": self.concept, "region": region}, self.index.view())
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{size:,} {name}" for name, size in self.sizes.items())
+        return f"<Regions at α = {self.alpha}, β = {self.beta}: {sizes}>"
+
+
+def regions(
+    table: DecisionTable,
+    concept: Any,
+    alpha: Threshold = 0.7,
+    beta: Threshold = 0.3,
+    attributes: Names = None,
+) -> Regions:
+    """The regions of a concept X, given as a class or as a boolean mask.
+
+    A granule with no row of X is negative. If its share of X is at least α, its rows of X are
+    positive and the others boundary. Otherwise it is boundary above β and negative at or below.
+
+    >>> table = DecisionTable(pd.DataFrame({"a": [0, 0, 1, 1, 2], "d": list("yyynn")}))
+    >>> regions(table, "y", alpha=0.7, beta=0.3)
+    <Regions at α = 7/10, β = 3/10: 2 positive, 2 boundary, 1 negative>
+    """
+    alpha, beta = thresholds(alpha, beta)
+    positions, mask = checked(table).positions(attributes), table.mask(concept)
+    first = first_equal(table.packed.words, table.packed.masks(positions))
+    region = row_regions(first, mask, table.weights, alpha, beta)
+    names = tuple(table.attributes[position] for position in positions)
+    return Regions(region, mask, alpha, beta, names, table.raw.index, table.weights)
+
+
+def row_regions(
+    granule: np.ndarray,
+    mask: np.ndarray,
+    weights: np.ndarray | None,
+    alpha: Fraction,
+    beta: Fraction,
+) -> np.ndarray:
+    """NEGATIVE, BOUNDARY or POSITIVE for each row, given each row's granule."""
+    return placed(granule_verdicts(granule, mask, weights, alpha, beta), granule, mask)
+
+
+def placed(verdict: np.ndarray, granule: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The region of each row, given each granule's verdict."""
+    region, length = np.empty(len(granule), np.uint8), len(granule)
+    in_slices(lambda a, b: _place(verdict, granule[a:b], mask[a:b], region[a:b]), length, length)
+    return region
+
+
+def region_sizes(region: np.ndarray, weights: np.ndarray | None) -> dict[str, int]:
+    """The weight of each region, positive first."""
+    sizes = tally(region, 3, weights).tolist()
+    return {REGIONS[code]: sizes[code] for code in (POSITIVE, BOUNDARY, NEGATIVE)}
+
+
+def granule_verdicts(
+    granule: np.ndarray,
+    mask: np.ndarray,
+    weights: np.ndarray | None,
+    alpha: Fraction,
+    beta: Fraction,
+) -> np.ndarray:
+    """REJECT, DEFER or ACCEPT for each granule, given each row's granule."""
+    length = int(granule.max(initial=0)) + 1
+    counts = np.zeros((length, 2), np.uint32 if weights is None else np.int64)
+    _count(granule, mask, weights, counts)
+    return verdicts(counts[:, 0], counts[:, 1], alpha, beta)
+
+
+@kernel
+def _count(
+    granule: np.ndarray, mask: np.ndarray, weights: np.ndarray | None, counts: np.ndarray
+) -> None:
+    for i in range(len(granule)):
+        weight = 1 if weights is None else weights[i]
+        counts[granule[i], 0] += weight * mask[i]
+        counts[granule[i], 1] += weight
+
+
+@kernel
+def _place(verdict: np.ndarray, granule: np.ndarray, mask: np.ndarray, region: np.ndarray) -> None:
+    # Regions are numbered as verdicts are, but an accepted granule's outsiders are boundary.
+    for i in range(len(region)):
+        region[i] = verdict[granule[i]] - ((verdict[granule[i]] == ACCEPT) & (not mask[i]))

@@ -1,0 +1,1 @@
+"""Xu and Zhou (2023): double-local rough sets."""

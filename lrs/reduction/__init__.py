@@ -1,0 +1,1 @@
+"""Reducts: their kinds, the greedy search and the exact searches."""

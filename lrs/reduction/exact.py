@@ -1,0 +1,168 @@
+"""A provably smallest reduct, and all reducts, as hitting sets of the separating sets."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from time import monotonic
+
+from lrs.reduction.discernibility import Separation, Spells
+from lrs.reduction.kinds import Preserve, relabel
+from lrs.reduction.reducts import left_out, reduct
+from lrs.support.messages import listed
+from lrs.support.progress import progress
+from lrs.table.decision_table import DecisionTable
+
+
+@dataclass(frozen=True, repr=False)
+class Minimum:
+    """A reduct in column order, a size that no reduct is below, and the rows with no decision."""
+
+    attributes: tuple[Hashable, ...]
+    lower_bound: int
+    unlabelled: int
+
+    @property
+    def optimal(self) -> bool:
+        """Whether it is proved that no reduct is smaller."""
+        return len(self.attributes) == self.lower_bound
+
+    def __repr__(self) -> str:
+        names = listed(self.attributes) or "no attributes"
+        if self.optimal:
+            return f"<Smallest reduct: {names}{left_out(self.unlabelled)}>"
+        bounds = f"the smallest has {self.lower_bound} to {len(self.attributes)} attributes"
+        return f"<Reduct at the time limit: {names}; {bounds}{left_out(self.unlabelled)}>"
+
+
+def minimum_reduct(
+    table: DecisionTable,
+    preserve: Preserve = "maximum_distribution",
+    time_limit: float | None = 60,
+) -> Minimum:
+    """A reduct with the fewest attributes, and the proof that none has fewer.
+
+    The problem is NP-hard. After ``time_limit`` seconds (None for no limit) the result is the
+    best reduct so far, valid and minimal, with ``optimal`` false and a true ``lower_bound``.
+    The search starts from ``lrs.reduct``, which always runs to its end.
+
+    Of several smallest reducts it returns that of ``lrs.reduct`` if it is one, and otherwise the
+    first in column order. Only a search that the limit cuts short can vary between calls.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "d": [0, 1, 1, 0]})
+    >>> found = minimum_reduct(DecisionTable(frame, "d"))
+    >>> found, found.optimal, found.lower_bound
+    (<Smallest reduct: 'a', 'b'>, True, 2)
+    """
+    if isinstance(time_limit, bool) or not isinstance(time_limit, Real | None):
+        raise TypeError(f"time_limit is a number of seconds or None, not {time_limit!r}")
+    if time_limit is not None and not time_limit >= 0:
+        raise ValueError(f"time_limit is a number of seconds from 0 up, not {time_limit}")
+    start, greedy = monotonic(), reduct(table, preserve)
+    separation = Separation(relabel(table, preserve))
+    with progress("minimum_reduct") as report:
+        for best, lower in _narrow(separation, table.positions(greedy.attributes)):
+            if time_limit is not None and monotonic() - start >= time_limit:
+                break
+            report(f"the smallest has {lower} to {len(best)} attributes")
+    return Minimum(tuple(table.attributes[a] for a in best), lower, greedy.unlabelled)
+
+
+def _narrow(separation: Separation, greedy: list[int]) -> Iterator[tuple[list[int], int]]:
+    """The best reduct and the lower bound, after every short spell of work."""
+    best, lower = greedy, min(len(greedy), 1)
+    searches: dict[int, Spells] = {}
+    yield best, lower
+    while lower < len(best):
+        # Two searches take turns: one raises the bound, the other looks for any smaller reduct.
+        limits = (lower, len(best) - 1)
+        searches = {n: searches.get(n) or _reducts(separation, n) for n in limits}
+        for limit, search in searches.items():
+            found = next(search, [])  # a reduct, None for none yet, or [] for none at all
+            if found:
+                best = found
+            elif found is not None:
+                lower = limit + 1
+            yield best, lower
+            if found is not None:
+                break
+    if best is greedy:
+        return
+    # Which reduct turned up first depends on the order of rows, so the columns settle the tie.
+    banned: list[int] = []
+    for attribute in (a for a in separation.element if a < max(best)):
+        if attribute not in best:
+            forced = [a for a in best if a < attribute] + [attribute]
+            for found in _reducts(separation, lower, forced, banned):
+                best = found or best
+                yield best, lower
+                if found:
+                    break
+            else:
+                banned.append(attribute)
+                yield best, lower
+
+
+def _reducts(
+    separation: Separation, limit: int, forced: Sequence[int] = (), banned: Sequence[int] = ()
+) -> Spells:
+    """Reducts of at most ``limit`` attributes, with a None after each fruitless spell."""
+    for found in separation.candidates(limit, forced, banned):
+        if found is not None and separation.confirms(found):
+            yield separation.pruned(found)
+        else:
+            yield None
+
+
+def all_reducts(
+    table: DecisionTable, preserve: Preserve = "maximum_distribution"
+) -> Iterator[tuple[Hashable, ...]]:
+    """Every reduct, once each and lazily, as a tuple of names in column order.
+
+    There may be millions, so take what you need with ``itertools.islice``. They come in no
+    promised order, and the first ones are not a fair sample. Rows with no decision are left out.
+    Beyond a few hundred distinct rows, each reduct costs a pass over the table and is remembered.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"a": [0, 0, 1], "b": [0, 1, 0], "c": [0, 1, 0], "d": [0, 1, 1]})
+    >>> sorted(all_reducts(DecisionTable(frame)))
+    [('a', 'b'), ('a', 'c')]
+    """
+    separation = Separation(relabel(table, preserve))
+    spells = separation.candidates() if separation.complete else _while_learning(separation)
+
+    def named() -> Iterator[tuple[Hashable, ...]]:
+        count = 0
+        with progress("all_reducts") as report:
+            for found in spells:
+                report(f"{count:,} found")
+                if found is not None:
+                    count += 1
+                    yield tuple([table.attributes[a] for a in found])
+
+    return named()  # all_reducts itself is no generator, so that bad arguments fail at once
+
+
+def _while_learning(separation: Separation) -> Spells:
+    """Every reduct once, though the family lacks sets."""
+    given: set[tuple[int, ...]] = set()
+    known, idle, patience = -1, 4, 4
+    # An attribute can look spare until the set that needs it is learnt, so a round may pass over
+    # some reducts. One that learns nothing has passed over none.
+    while known < len(separation.family):
+        known = len(separation.family)
+        for found in separation.candidates():
+            idle += 1
+            if found is not None and tuple(found) not in given and separation.confirms(found):
+                given.add(tuple(found))
+                idle = 0
+                yield found
+            elif idle > patience:  # on a wide table, the search can take long to get going
+                found, idle = separation.random_reduct(), 0
+                if tuple(found) in given:
+                    patience *= 2
+                else:
+                    given.add(tuple(found))
+                    yield found
+            else:
+                yield None

@@ -1,0 +1,102 @@
+"""The greedy search, the deletion pass and the core, on a relabelled table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lrs._engine.compile import ZERO, kernel
+from lrs._engine.granules import conflict, first_equal
+from lrs._engine.partition import Partition
+from lrs.reduction.heuristics import Heuristic
+from lrs.reduction.kinds import Relabelled
+
+
+class Addition(NamedTuple):
+    """One step of a greedy search."""
+
+    attribute: int
+    cost: float  # the heuristic's, once the attribute is added
+    examined: int  # rows × candidates
+    partition: Partition  # the granules afterwards
+
+
+def additions(
+    partition: Partition, candidates: Sequence[int], heuristic: str
+) -> Iterator[Addition]:
+    """Add the best attribute, again and again. The caller decides when to stop."""
+    measure, left = Heuristic(heuristic, partition.total), np.array(candidates, np.intp)
+    for count in range(len(left), 0, -1):
+        best, cost = measure.best(partition, left[:count])
+        attribute, examined = int(left[best]), partition.length * count
+        left[best:-1] = left[best + 1 :]
+        # At no cost every granule is pure, and none need be formed.
+        partition = partition.refine([attribute]) if cost else partition.emptied()
+        yield Addition(attribute, cost, examined, partition)
+
+
+def suffices(problem: Relabelled, attributes: Sequence[int], allowed: int = 0) -> bool:
+    """Whether at most ``allowed`` rows lie outside the majority label of their granule."""
+    if allowed:
+        return errors(problem, attributes) <= allowed
+    return not conflict(problem.packed.words, problem.packed.masks(attributes), problem.labels)
+
+
+def errors(problem: Relabelled, attributes: Sequence[int]) -> int:
+    """The weight of the rows outside the most frequent label of their granule."""
+    first = first_equal(problem.packed.words, problem.packed.masks(attributes))
+    counters = np.zeros((len(first), 2), np.int64)
+    return _outvoted(problem.by_label, first, problem.labels, problem.weights, counters)
+
+
+@kernel
+def _outvoted(
+    order: np.ndarray,
+    granule: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    counters: np.ndarray,
+) -> int:
+    """Take the rows label by label, and follow each granule's current and largest count.
+
+    The current one is stored on top of the weight of all earlier labels, so it needs no clearing.
+    """
+    total = earlier = majorities = ZERO
+    label = labels[order[0]]
+    for row in order:
+        if labels[row] != label:
+            label, earlier = labels[row], total
+        g, total = granule[row], total + weights[row]
+        counters[g, 0] = max(counters[g, 0], earlier) + weights[row]
+        gain = max(counters[g, 0] - earlier - counters[g, 1], 0)
+        counters[g, 1], majorities = counters[g, 1] + gain, majorities + gain
+    return total - majorities
+
+
+def deletions(attributes: Sequence[int], enough: Callable[[list[int]], bool]) -> Iterator[int]:
+    """Drop, last first, each attribute without which the remaining ones are still ``enough``.
+
+    One pass will do: fewer attributes never make fewer errors, so one that is needed now stays
+    needed.
+    """
+    kept = list(attributes)
+    for attribute in kept[::-1]:
+        if enough(others := [other for other in kept if other != attribute]):
+            kept = others
+            yield attribute
+
+
+def indispensable(partition: Partition, attributes: Sequence[int]) -> list[int]:
+    """The attributes without which the others leave two labels in one granule: the core.
+
+    All attributes of one half are tested on top of the other half, so that work is shared, and
+    the rows that it settles are gone for the rest of the recursion.
+    """
+    if partition.errors == 0:
+        return []
+    if len(attributes) <= 1:
+        return list(attributes)
+    left, right = attributes[: len(attributes) // 2], attributes[len(attributes) // 2 :]
+    return indispensable(partition.refine(right), left) + indispensable(
+        partition.refine(left), right
+    )

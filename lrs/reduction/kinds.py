@@ -1,0 +1,207 @@
+"""Every kind of reduct is one problem after each granule gets a label from its class counts.
+
+A set of attributes keeps what the kind asks for exactly when it never puts two granules with
+different labels together.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lrs._engine.compile import kernel
+from lrs._engine.granules import number_columns, order_by, tally
+from lrs._engine.packing import Packed
+from lrs._engine.partition import Partition
+from lrs.approximation.regions import Regions, granule_verdicts, regions
+from lrs.support.messages import listed
+from lrs.table.decision_table import DecisionTable, checked
+
+KINDS = ("maximum_distribution", "positive_region", "generalized_decision", "distribution")
+Preserve = str | Regions
+
+
+@dataclass(frozen=True, eq=False)
+class Relabelled:
+    """A consistent table with one row per granule."""
+
+    packed: Packed
+    labels: np.ndarray
+    weights: np.ndarray
+    rows: np.ndarray  # where each granule's first row stands in the user's table
+    attributes: list[int]  # those that a reduct may use
+    unlabelled: int  # rows left out for having no decision
+
+    @cached_property
+    def whole(self) -> Partition:
+        """The partition that every search starts from."""
+        return Partition.whole(self.packed, self.labels, self.weights)
+
+    @cached_property
+    def by_label(self) -> np.ndarray:
+        """The rows in the order of their labels."""
+        return order_by(self.labels)
+
+
+def relabel(table: DecisionTable, preserve: Preserve) -> Relabelled:
+    """Merge the rows that agree on all attributes, and label each granule."""
+    checked(table)
+    if isinstance(preserve, Regions):
+        _check_origin(table, preserve)
+        attributes, unlabelled = table.positions(preserve.attributes), 0
+        packed, classes, weights, rows = counted(table, preserve.concept)
+    elif isinstance(preserve, str) and preserve in KINDS:
+        attributes, unlabelled = table.positions(), table.unlabelled
+        packed, classes, weights, rows = counted(table, table.labels)
+    else:
+        raise ValueError(
+            f"preserve must be {listed(KINDS)} or a result of lrs.regions, not {preserve!r}"
+        )
+    granule, leaders = packed.granules(attributes)
+    if isinstance(preserve, Regions):
+        labels = granule_verdicts(granule, classes, weights, preserve.alpha, preserve.beta)
+        sizes = tally(granule, len(leaders), weights)
+    elif len(leaders) == len(granule):  # no two rows agree, so every kind keeps the class
+        labels, sizes = classes, np.ones(len(leaders), np.int64) if weights is None else weights
+    else:
+        labels, sizes = granule_labels(granule, classes, weights, preserve)
+    if len(leaders) < len(granule):
+        packed = packed.take(leaders)
+    rows = leaders if len(rows) == len(table) else rows[leaders]
+    return Relabelled(
+        packed.narrowed(), labels.astype(np.uint32), sizes, rows, attributes, unlabelled
+    )
+
+
+def counted(
+    table: DecisionTable, classes: np.ndarray
+) -> tuple[Packed, np.ndarray, np.ndarray | None, np.ndarray]:
+    """The rows with a class and a weight above 0: packed, their classes, weights and positions."""
+    keep, weights = classes >= 0, table.weights
+    keep = keep if weights is None else keep & (weights > 0)
+    if (count := np.count_nonzero(keep)) == 0:
+        raise ValueError(f"no row has a decision in {table.decision!r}")
+    if count == len(keep):
+        return table.packed, classes, weights, np.arange(count, dtype=np.uint32)
+    rows = keep.nonzero()[0]
+    return table.packed.take(rows), classes[rows], None if weights is None else weights[rows], rows
+
+
+def _check_origin(table: DecisionTable, found: Regions) -> None:
+    if len(found.region) == len(table) and set(found.attributes) <= set(table.attributes):
+        again = regions(table, found.concept, found.alpha, found.beta, found.attributes)
+        if np.array_equal(again.region, found.region):
+            return
+    raise ValueError("the regions to preserve were computed from another table")
+
+
+def class_counts(
+    granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The granule × class table as sorted (granule, class, count) triples, without its zeros."""
+    height, width = int(granule.max(initial=0)) + 1, int(classes.max(initial=0)) + 1
+    cell = granule.astype(np.int64) * width
+    cell += classes
+    if height * width <= 4 * len(cell) + 1:
+        counts = tally(cell, height * width, weights)
+        cell = (counts > 0).nonzero()[0]
+        owner = cell // width
+        return owner, cell - owner * width, counts[cell]
+    order = order_by(classes)
+    order = order[order_by(granule[order])]
+    starts = _starts(cell[order])
+    counts = np.add.reduceat(np.ones_like(cell) if weights is None else weights[order], starts)
+    return granule[order[starts]].astype(np.int64), classes[order[starts]].astype(np.int64), counts
+
+
+def summaries(
+    granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, kind: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """What a kind keeps of each granule's class counts, as sorted (granule, class, share)."""
+    owner, key, counts = class_counts(granule, classes, weights)
+    if kind == "generalized_decision":  # the set of classes
+        return owner, key, None
+    starts = _starts(owner)
+    if kind == "positive_region":  # the one class, or "mixed"
+        mixed = np.add.reduceat(counts, starts) > counts[starts]
+        return owner[starts], np.where(mixed, -1, key[starts]), None
+    if kind == "maximum_distribution":  # the set of most frequent classes
+        largest = np.zeros(len(starts), np.int64)
+        np.maximum.at(largest, owner, counts)
+        most = (counts == largest[owner]).nonzero()[0]
+        return owner[most], key[most], None
+    divisor = np.gcd.reduceat(counts, starts)  # the proportions, in lowest terms
+    return owner, key, counts // divisor[owner]
+
+
+def granule_labels(
+    granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, kind: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """The label and the size of each granule, given each row's granule (from 0) and class."""
+    count = int(granule.max()) + 1
+    labels, sizes = np.empty(count, np.int64), np.zeros(count, np.int64)
+    mixed = np.zeros(count, bool)
+    _survey(granule, classes, weights, labels, sizes, mixed)
+    # A pure granule's label is its class, and in a large table most granules are pure.
+    if (impure := np.count_nonzero(mixed)) == 0:
+        return labels, sizes
+    if 2 * impure < count:
+        rows = mixed.take(granule).nonzero()[0]
+        granule, classes = (mixed.cumsum() - 1)[granule[rows]], classes[rows]
+        weights = None if weights is None else weights[rows]
+    else:
+        mixed[:] = True
+    owner, key, share = summaries(granule, classes, weights, kind)
+    unused = int(max(labels.max(), classes.max())) + 1
+    if share is not None:  # a pure granule is the only kind with a list of one
+        alone = np.bincount(owner)[owner] == 1
+        key = np.where(alone, key, unused + _number_pairs(key, share))
+    labels[mixed] = _number_lists(owner, np.where(key < 0, unused, key), unused)
+    return labels, sizes
+
+
+@kernel
+def _survey(
+    granule: np.ndarray,
+    classes: np.ndarray,
+    weights: np.ndarray | None,
+    last: np.ndarray,
+    sizes: np.ndarray,
+    mixed: np.ndarray,
+) -> None:
+    for i in range(len(granule)):
+        g = granule[i]
+        mixed[g] |= (sizes[g] > 0) & (last[g] != classes[i])
+        last[g], sizes[g] = classes[i], sizes[g] + (1 if weights is None else weights[i])
+
+
+def _starts(ordered: np.ndarray) -> np.ndarray:
+    """Where each new value begins."""
+    begins = np.empty(len(ordered), bool)
+    begins[:1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=begins[1:])
+    return begins.nonzero()[0]
+
+
+def _number_lists(owner: np.ndarray, key: np.ndarray, unused: int) -> np.ndarray:
+    """Give two owners one number exactly when their lists of keys are equal.
+
+    A list of one keeps its key. Longer ones get numbers from ``unused`` up that are no key.
+    """
+    at = _starts(owner)
+    if len(at) == len(key):
+        return key
+    if key.max() < 8:  # few enough to be the bits of a small number
+        bits = np.bitwise_or.reduceat(1 << key, at)
+        return np.where(bits & (bits - 1), max(unused, 8) + bits, key[at])
+    labels, unused = key[at], max(unused, key.max() + 1)
+    follows = np.append(owner[1:] == owner[:-1], False)
+    # Walk all lists in step. Each round renames a list by its name so far and its next key.
+    while len(at := at[follows[at]] + 1):
+        labels[owner[at]] = unused + (names := _number_pairs(labels[owner[at]], key[at]))
+        unused += names.max() + 1
+    return labels
+
+
+def _number_pairs(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return number_columns(np.array([left, right], np.uint64))[0].astype(np.int64)

@@ -1,0 +1,158 @@
+"""Reducts: minimal sets of attributes that keep what all attributes say about the decision."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from lrs._engine.granules import first_equal
+from lrs.reduction.greedy import additions, deletions, errors, indispensable, suffices
+from lrs.reduction.kinds import Preserve, Relabelled, relabel
+from lrs.support.messages import listed
+from lrs.support.progress import progress
+from lrs.table.decision_table import DecisionTable
+from lrs.thresholds import exact
+
+HEURISTICS = ("entropy", "dependency", "consistency")
+
+
+class Step(NamedTuple):
+    """One step of a search. The last three are shares or bits per row, after an addition."""
+
+    action: str  # "add" or "drop"
+    attribute: Hashable
+    cost: float | None = None  # conditional entropy, 1 - dependency or 1 - consistency
+    undecided: float | None = None  # rows in granules with several labels
+    errors: float | None = None  # rows outside the majority label of their granule
+
+
+@dataclass(frozen=True, repr=False)
+class Reduct:
+    """A reduct in column order, the search's trace, and how many rows had no decision."""
+
+    attributes: tuple[Hashable, ...]
+    steps: tuple[Step, ...]
+    unlabelled: int
+
+    def to_frame(self) -> pd.DataFrame:
+        """The steps, one to a row."""
+        return pd.DataFrame(self.steps, pd.RangeIndex(1, len(self.steps) + 1), Step._fields)
+
+    def __repr__(self) -> str:
+        return f"<Reduct: {listed(self.attributes) or 'no attributes'}{left_out(self.unlabelled)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """True for a reduct. Otherwise ``rows`` (two positions) or ``spare`` shows why not."""
+
+    valid: bool
+    minimal: bool
+    reason: str
+    rows: tuple[int, int] | None = None
+    spare: Hashable = None
+
+    def __bool__(self) -> bool:
+        return self.valid and self.minimal
+
+    def __repr__(self) -> str:
+        return f"<{'A reduct' if self else 'Not a reduct'}: {self.reason}>"
+
+
+def left_out(unlabelled: int) -> str:
+    """The remark that results make on rows with no decision."""
+    return f"; rows left out for having no decision: {unlabelled:,}" if unlabelled else ""
+
+
+def reduct(
+    table: DecisionTable,
+    preserve: Preserve = "maximum_distribution",
+    heuristic: str = "entropy",
+    tolerance: float = 0.0,
+) -> Reduct:
+    """A valid and minimal reduct: a greedy search, then a deletion pass.
+
+    ``tolerance`` is the share of rows that may lie outside the majority label of their granule.
+    The search looks one attribute ahead, so it can miss a small reduct, such as a parity, whose
+    attributes say nothing one at a time. ``minimum_reduct`` cannot.
+
+    >>> frame = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "d": [0, 1, 0, 1]})
+    >>> reduct(DecisionTable(frame))
+    <Reduct: 'b'>
+    """
+    if heuristic not in HEURISTICS:
+        raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
+    problem = relabel(table, preserve)
+    allowed, names = _allowed_errors(problem, tolerance), table.attributes
+    chosen, steps, total = [], [], problem.whole.total
+    with progress("reduct") as report:
+        partition, varying = problem.whole, problem.packed.tops.tolist()
+        search = additions(partition, [a for a in problem.attributes if varying[a]], heuristic)
+        while partition.errors > allowed:
+            attribute, cost, _, partition = next(search)
+            chosen.append(attribute)
+            shares = cost / total, partition.weight / total, partition.errors / total
+            steps.append(Step("add", names[attribute], *shares))
+            report(f"{len(chosen)} attributes, {partition.weight:,} rows undecided")
+
+        def enough(others: list[int]) -> bool:
+            report(f"trying without each of {len(chosen)} attributes")
+            # Without the last one added, the search would have stopped sooner.
+            return chosen[-1] in others and suffices(problem, others, allowed)
+
+        for attribute in deletions(chosen, enough):
+            chosen.remove(attribute)
+            steps.append(Step("drop", names[attribute]))
+    return Reduct(tuple(names[a] for a in sorted(chosen)), tuple(steps), problem.unlabelled)
+
+
+def core(table: DecisionTable, preserve: Preserve = "maximum_distribution") -> tuple[Hashable, ...]:
+    """The attributes that every reduct holds.
+
+    >>> frame = pd.DataFrame({"a": [0, 0, 1], "b": [0, 1, 0], "c": [0, 1, 0], "d": [0, 1, 1]})
+    >>> core(DecisionTable(frame))
+    ('a',)
+    """
+    problem = relabel(table, preserve)
+    return tuple(table.attributes[a] for a in indispensable(problem.whole, problem.attributes))
+
+
+def is_reduct(
+    table: DecisionTable,
+    attributes: Iterable[Hashable],
+    preserve: Preserve = "maximum_distribution",
+    tolerance: float = 0.0,
+) -> Check:
+    """Whether the attributes are a reduct, and if not, why.
+
+    >>> frame = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "d": [0, 1, 0, 1]})
+    >>> is_reduct(DecisionTable(frame), ["a", "b"])
+    <Not a reduct: 'a' can be spared>
+    """
+    problem = relabel(table, preserve)
+    allowed, chosen = _allowed_errors(problem, tolerance), table.positions(attributes)
+    if foreign := [table.attributes[a] for a in sorted(set(chosen) - set(problem.attributes))]:
+        raise ValueError(f"the regions to preserve were computed without {listed(foreign)}")
+    remark = left_out(problem.unlabelled)
+    if not suffices(problem, chosen, allowed):
+        first = first_equal(problem.packed.words, problem.packed.masks(chosen))
+        later = (problem.labels != problem.labels[first]).argmax()
+        one, other = problem.rows[[first[later], later]].tolist()
+        labels = " and ".join(map(repr, table.raw.index[[one, other]].tolist()))
+        reason = f"rows {labels} agree on these attributes but must be told apart"
+        if allowed:
+            reason += f"; {errors(problem, chosen):,} rows are outvoted where {allowed:,} may be"
+        return Check(False, False, reason + remark, rows=(one, other))
+    for attribute in deletions(chosen, partial(suffices, problem, allowed=allowed)):
+        spare = table.attributes[attribute]
+        return Check(True, False, f"{spare!r} can be spared{remark}", spare=spare)
+    return Check(True, True, f"the attributes suffice and none can be spared{remark}")
+
+
+def _allowed_errors(problem: Relabelled, tolerance: float) -> int:
+    share = exact(tolerance, "tolerance")
+    if not 0 <= share.numerator <= share.denominator:
+        raise ValueError(f"tolerance is a share of the rows, from 0 to 1, not {tolerance}")
+    return share.numerator * problem.whole.total // share.denominator

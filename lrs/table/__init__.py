@@ -1,0 +1,1 @@
+"""The decision table: columns as codes, their cuts, and the counts per granule and class."""

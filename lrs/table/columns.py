@@ -1,0 +1,81 @@
+"""A pandas column read as numbers, as bins or as counts."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from lrs._engine.threads import each
+from lrs.support.messages import known
+from lrs.table import cuts as discretize
+from lrs.table.encoding import Values, floats, holds_numbers, more_values
+
+_FEW_VALUES = 10  # a column with no more values than this is left uncut by default
+
+
+def numbers(values: Values, name: Hashable) -> np.ndarray:
+    """A column as floats, with NaN for missing."""
+    if not holds_numbers(values) and not pd.isna(values).all():
+        raise ValueError(f"column {name!r} does not hold numbers, so it cannot be cut")
+    return floats(values)
+
+
+def bins_of(values: Values, name: Hashable, cuts: Sequence[float]) -> np.ndarray:
+    """The bin of each number, or of each interval that ``to_frame`` gave; -1 where missing."""
+    if isinstance(values, pd.Categorical):
+        held = values.categories
+        if isinstance(held, pd.IntervalIndex):
+            if not held.isin(as_intervals(np.empty(0, np.int8), cuts).categories).all():
+                raise ValueError(f"the intervals in {name!r} are not those of its cuts")
+            held = held.right
+        return np.append(bins_of(held, name, cuts), np.int8(-1))[values.codes]
+    return discretize.bin_of(numbers(values, name), np.array(cuts))
+
+
+def as_intervals(bins: np.ndarray, cuts: Sequence[float]) -> pd.Categorical:
+    """Bins as the intervals that they stand for."""
+    breaks = pd.IntervalIndex.from_breaks([-np.inf, *cuts, np.inf])
+    return pd.Categorical.from_codes(bins, breaks, ordered=True)
+
+
+def fit_cuts(
+    columns: Mapping[Hashable, Values],
+    asked: Iterable[Hashable] | None,
+    labels: np.ndarray | None,
+    bins: int,
+    weights: np.ndarray | None,
+) -> dict[Hashable, tuple[float, ...]]:
+    """Cuts by CAIM if there are labels, and else of equal frequency, in column order.
+
+    If none are ``asked`` for, the numeric columns with many values are cut.
+    """
+    if asked is None:
+        rows = slice(None) if weights is None else weights > 0
+        names = [name for name, values in columns.items() if holds_numbers(values)]
+        names = [name for name in names if more_values(floats(columns[name])[rows], _FEW_VALUES)]
+    else:
+        chosen = {known(name, columns, "attribute") for name in asked}
+        names = [name for name in columns if name in chosen]
+
+    def fit(name: Hashable) -> tuple[float, ...]:
+        values = numbers(columns[name], name)
+        if labels is None:
+            return tuple(discretize.equal_frequency(values, bins, weights).tolist())
+        return tuple(discretize.caim(values, labels, weights).tolist())
+
+    work = 30 * len(columns[names[0]]) if names else 0  # mostly for sorting
+    return dict(zip(names, each(fit, names, work), strict=True))
+
+
+def row_counts(values: Values, name: Hashable) -> np.ndarray:
+    """A column of weights, checked."""
+    counts = floats(values) if holds_numbers(values) else np.full(len(values), np.nan)
+    wrong = ~((counts >= 0) & (counts == np.floor(counts)))
+    if wrong.any():
+        raise ValueError(
+            f"weights are whole numbers from 0 up, but column {name!r} "
+            f"holds {values[[wrong.argmax()]].tolist()[0]!r}"
+        )
+    if counts.sum() >= 2**53:
+        raise ValueError(f"the weights in {name!r} must sum to less than 2**53")
+    return counts.astype(np.int64)
