@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import lrs
-from lrs._engine import granules
+from lrs._engine import granules, threads
 
 
 def by_pandas(frame, attributes):

@@ -132,9 +132,9 @@ def test_row_order_and_threads_change_nothing(monkeypatch):
     expected = lrs.minimum_reduct(lrs.DecisionTable(frame))
     assert len(expected.attributes) < len(lrs.reduct(lrs.DecisionTable(frame)).attributes)
     monkeypatch.setattr(threads, "GRAIN", 100)
-    for count in (1, 2, 3):
-        monkeypatch.setattr(threads, "THREADS", count)
-        shuffled = frame.sample(frac=1, random_state=count)
+    for cores in (1, 2, 3):
+        monkeypatch.setattr(threads, "THREADS", cores)
+        shuffled = frame.sample(frac=1, random_state=cores)
         assert lrs.minimum_reduct(lrs.DecisionTable(shuffled)) == expected
 
 

@@ -1,7 +1,7 @@
 """The loops that sum a heuristic's cost over one part of a partition.
 
 ``_on_runs`` takes large granules. On a shard, ``_any`` takes any attribute, and ``_narrow`` those
-with few values, at several times the speed. The tests hold all to ``lrs.reduction.heuristics``' formulas.
+with few values, at several times the speed. The tests hold all to ``heuristics``' formulas.
 """
 
 from typing import NamedTuple
