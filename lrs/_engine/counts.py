@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrs._engine.granules import Registry, number_columns, tally
+from lrs._engine.counting import tally
+from lrs._engine.granules import Registry, number_columns
 from lrs._engine.packing import Packed, pack
 from lrs.table.encoding import MOST_FRACTIONAL_VALUES, Column, read_only
 

@@ -112,20 +112,6 @@ class Registry:
         return first
 
 
-def tally(granule: np.ndarray, length: int, weights: np.ndarray | None) -> np.ndarray:
-    """The weight of each of ``length`` groups."""
-    # Floats are exact here, since a table's weights sum to less than 2⁵³.
-    return np.bincount(granule, weights, length).astype(np.int64, copy=False)
-
-
-def order_by(keys: np.ndarray) -> np.ndarray:
-    """A stable argsort of small non-negative integers, in linear time."""
-    order = np.empty(len(keys), np.uint32)
-    counts = np.bincount(keys)
-    _scatter(keys.astype(np.uint32), np.cumsum(counts) - counts, order)
-    return order
-
-
 @kernel
 def _address(
     keys: np.ndarray, mask: uint64, shift: uint64, slots: np.ndarray, first: np.ndarray
@@ -214,10 +200,3 @@ def _number(first: np.ndarray, granule: np.ndarray, leaders: np.ndarray) -> int:
         granule[i] = granule[first[i]]
         count += first[i] == i
     return count
-
-
-@kernel
-def _scatter(keys: np.ndarray, place: np.ndarray, order: np.ndarray) -> None:
-    for i in range(len(keys)):
-        order[place[keys[i]]] = i
-        place[keys[i]] += 1

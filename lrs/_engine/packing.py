@@ -33,6 +33,10 @@ class Packed:
         """The largest code that each field has room for: 0 if the attribute is constant."""
         return self.fields[:, 2].view(np.uint64)
 
+    def varying(self, attributes: Attributes) -> list[int]:
+        """Those of the attributes that are not constant."""
+        return [a for a in attributes if self.tops[a]]
+
     def masks(self, attributes: Attributes) -> np.ndarray:
         """For each word, the bits that belong to the attributes."""
         masks = np.zeros(len(self.words), np.uint64)

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lrs._engine.compile import kernel
-from lrs._engine.granules import first_equal, tally
+from lrs._engine.counting import tally
+from lrs._engine.granules import first_equal
 from lrs._engine.threads import in_slices
 from lrs.table.decision_table import DecisionTable, Names, checked
 from lrs.thresholds import ACCEPT, Threshold, thresholds, verdicts

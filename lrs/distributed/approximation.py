@@ -9,7 +9,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
-from lrs._engine.granules import tally
+from lrs._engine.counting import tally
 from lrs.approximation.regions import REGIONS, placed
 from lrs.distributed.partitions import (
     Schema,

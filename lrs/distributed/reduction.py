@@ -19,10 +19,11 @@ from lrs.distributed.partitions import (
     table_of,
 )
 from lrs.reduction.greedy import additions, deletions, suffices
-from lrs.reduction.kinds import KINDS, Relabelled, class_counts, granule_labels, relabel, summaries
+from lrs.reduction.kinds import KINDS, Relabelled, class_counts, granule_labels, kept, relabel
 from lrs.reduction.reducts import HEURISTICS, Reduct, Step
 from lrs.support.messages import listed
 from lrs.support.progress import progress
+from lrs.table.summary import Summary
 
 
 def reduct(
@@ -79,8 +80,6 @@ def reduct(
             for addition in additions(partition, candidates, heuristic):
                 chosen.append(addition.attribute)
                 steps.append(Step("add", schema.attributes[addition.attribute]))
-                if addition.partition.errors == 0:
-                    break
         for attribute in deletions(chosen, holds):
             chosen.remove(attribute)
             steps.append(Step("drop", schema.attributes[attribute]))
@@ -96,9 +95,9 @@ def _cells(part: pd.DataFrame, schema: Schema, classes: pd.Index) -> pd.DataFram
     """One row per granule and class of a partition, with its count."""
     table = schema.table(part)
     granule, leaders = granules_of(table)
-    kept = (table.labels >= 0) & (True if table.weights is None else table.weights > 0)
-    weights = None if table.weights is None else table.weights[kept]
-    owner, local, counts = class_counts(granule[kept], table.labels[kept], weights)
+    keep = (table.labels >= 0) & (True if table.weights is None else table.weights > 0)
+    weights = None if table.weights is None else table.weights[keep]
+    owner, local, counts = class_counts(granule[keep], table.labels[keep], weights)
     rows = schema.in_transit(part, leaders[owner])
     shared = classes.get_indexer(pd.Index(table.classes, tupleize_cols=False)).astype(np.int32)
     return rows.assign(route=route(rows, schema.keys), decision=shared[local], weight=counts)
@@ -111,7 +110,7 @@ def _label(cells: pd.DataFrame, keys: list[str], kind: str) -> pd.DataFrame:
     granule, leaders = granules_of(table_of(cells, keys))
     counts = granule, cells["decision"].to_numpy(), cells["weight"].to_numpy()
     labels, sizes = granule_labels(*counts, kind)
-    owner, *summary = (part for part in summaries(*counts, kind) if part is not None)
+    owner, *summary = (part for part in kept(Summary.of(*counts), kind) if part is not None)
     _, examples, labels = np.unique(labels, return_index=True, return_inverse=True)
     spans = zip(owner.searchsorted(examples), owner.searchsorted(examples, "right"), strict=True)
     spelt = pd.array([str([part[a:b].tolist() for part in summary]) for a, b in spans], "str")

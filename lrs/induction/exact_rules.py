@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pandas.api.internals import create_dataframe_from_blocks
 
 from lrs._engine import trie
-from lrs._engine.granules import tally
+from lrs._engine.counting import tally
 from lrs._engine.partition import Partition
 from lrs.reduction.greedy import additions
 from lrs.reduction.kinds import class_counts, counted, granule_labels

@@ -12,7 +12,8 @@ import numpy as np
 from numpy import uint32, uint64
 
 from lrs._engine.compile import kernel
-from lrs._engine.granules import first_equal, order_by
+from lrs._engine.counting import order_by
+from lrs._engine.granules import first_equal
 from lrs._engine.hitting import Family, ones
 from lrs.reduction.greedy import deletions, suffices
 from lrs.reduction.kinds import Relabelled

@@ -1,7 +1,7 @@
 """The greedy search, the deletion pass and the core, on a relabelled table."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,28 +11,46 @@ from lrs._engine.partition import Partition
 from lrs.reduction.heuristics import Heuristic
 from lrs.reduction.kinds import Relabelled
 
+State = TypeVar("State")
+
 
 class Addition(NamedTuple):
     """One step of a greedy search."""
 
     attribute: int
-    cost: float  # the heuristic's, once the attribute is added
-    examined: int  # rows × candidates
-    partition: Partition  # the granules afterwards
+    cost: float  # once the attribute is added
+    examined: int  # rows × candidates, or candidates alone where a search has no rows
+    after: Any  # the search's state afterwards, such as a partition
+
+
+def forward(
+    state: State,
+    candidates: Iterable[int],
+    step: Callable[[State, list[int]], Addition],
+    done: Callable[[State], bool],
+) -> Iterator[Addition]:
+    """Add the attribute that ``step`` picks among those left, again and again, until ``done``."""
+    left = list(candidates)
+    while left and not done(state):
+        addition = step(state, left)
+        yield addition
+        left.remove(addition.attribute)
+        state = addition.after
 
 
 def additions(
-    partition: Partition, candidates: Sequence[int], heuristic: str
+    partition: Partition, candidates: Iterable[int], heuristic: str, allowed: int = 0
 ) -> Iterator[Addition]:
-    """Add the best attribute, again and again. The caller decides when to stop."""
-    measure, left = Heuristic(heuristic, partition.total), np.array(candidates, np.intp)
-    for count in range(len(left), 0, -1):
-        best, cost = measure.best(partition, left[:count])
-        attribute, examined = int(left[best]), partition.length * count
-        left[best:-1] = left[best + 1 :]
+    """Refine a partition by the best attribute, until at most ``allowed`` rows are outvoted."""
+    measure = Heuristic(heuristic, partition.total)
+
+    def step(partition: Partition, left: list[int]) -> Addition:
+        best, cost = measure.best(partition, np.array(left))
         # At no cost every granule is pure, and none need be formed.
-        partition = partition.refine([attribute]) if cost else partition.emptied()
-        yield Addition(attribute, cost, examined, partition)
+        after = partition.refine([left[best]]) if cost else partition.emptied()
+        return Addition(left[best], cost, len(partition) * len(left), after)
+
+    return forward(partition, candidates, step, lambda partition: partition.errors <= allowed)
 
 
 def suffices(problem: Relabelled, attributes: Sequence[int], allowed: int = 0) -> bool:

@@ -10,12 +10,14 @@ from functools import cached_property
 import numpy as np
 
 from lrs._engine.compile import kernel
-from lrs._engine.granules import number_columns, order_by, tally
+from lrs._engine.counting import order_by, tally
+from lrs._engine.granules import number_columns
 from lrs._engine.packing import Packed
 from lrs._engine.partition import Partition
 from lrs.approximation.regions import Regions, granule_verdicts, regions
 from lrs.support.messages import listed
 from lrs.table.decision_table import DecisionTable, checked
+from lrs.table.summary import Summary
 
 KINDS = ("maximum_distribution", "positive_region", "generalized_decision", "distribution")
 Preserve = str | Regions
@@ -98,40 +100,23 @@ def _check_origin(table: DecisionTable, found: Regions) -> None:
 def class_counts(
     granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The granule × class table as sorted (granule, class, count) triples, without its zeros."""
-    height, width = int(granule.max(initial=0)) + 1, int(classes.max(initial=0)) + 1
-    cell = granule.astype(np.int64) * width
-    cell += classes
-    if height * width <= 4 * len(cell) + 1:
-        counts = tally(cell, height * width, weights)
-        cell = (counts > 0).nonzero()[0]
-        owner = cell // width
-        return owner, cell - owner * width, counts[cell]
-    order = order_by(classes)
-    order = order[order_by(granule[order])]
-    starts = _starts(cell[order])
-    counts = np.add.reduceat(np.ones_like(cell) if weights is None else weights[order], starts)
-    return granule[order[starts]].astype(np.int64), classes[order[starts]].astype(np.int64), counts
+    """The cells of a ``Summary``."""
+    summary = Summary.of(granule, classes, weights)
+    return summary.granule, summary.label, summary.count
 
 
-def summaries(
-    granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, kind: str
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+def kept(summary: Summary, kind: str) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """What a kind keeps of each granule's class counts, as sorted (granule, class, share)."""
-    owner, key, counts = class_counts(granule, classes, weights)
+    granule, label, starts = summary.granule, summary.label, summary.starts[:-1]
     if kind == "generalized_decision":  # the set of classes
-        return owner, key, None
-    starts = _starts(owner)
-    if kind == "positive_region":  # the one class, or "mixed"
-        mixed = np.add.reduceat(counts, starts) > counts[starts]
-        return owner[starts], np.where(mixed, -1, key[starts]), None
+        return granule, label, None
+    if kind == "positive_region":  # the one class, or -1 for "mixed"
+        return granule[starts], np.where(summary.pure, label[starts], -1), None
     if kind == "maximum_distribution":  # the set of most frequent classes
-        largest = np.zeros(len(starts), np.int64)
-        np.maximum.at(largest, owner, counts)
-        most = (counts == largest[owner]).nonzero()[0]
-        return owner[most], key[most], None
-    divisor = np.gcd.reduceat(counts, starts)  # the proportions, in lowest terms
-    return owner, key, counts // divisor[owner]
+        cells = np.flatnonzero(summary.leading)
+        return granule[cells], label[cells], None
+    divisor = np.gcd.reduceat(summary.count, starts)  # the proportions, in lowest terms
+    return granule, label, summary.count // divisor[granule]
 
 
 def granule_labels(
@@ -151,7 +136,7 @@ def granule_labels(
         weights = None if weights is None else weights[rows]
     else:
         mixed[:] = True
-    owner, key, share = summaries(granule, classes, weights, kind)
+    owner, key, share = kept(Summary.of(granule, classes, weights), kind)
     unused = int(max(labels.max(), classes.max())) + 1
     if share is not None:  # a pure granule is the only kind with a list of one
         alone = np.bincount(owner)[owner] == 1

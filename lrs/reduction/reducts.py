@@ -1,6 +1,6 @@
 """Reducts: minimal sets of attributes that keep what all attributes say about the decision."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -86,26 +86,37 @@ def reduct(
         raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
     problem = relabel(table, preserve)
     allowed, names = _allowed_errors(problem, tolerance), table.attributes
-    chosen, steps, total = [], [], problem.whole.total
+    whole, added = problem.whole, {}
     with progress("reduct") as report:
-        partition, varying = problem.whole, problem.packed.tops.tolist()
-        search = additions(partition, [a for a in problem.attributes if varying[a]], heuristic)
-        while partition.errors > allowed:
-            attribute, cost, _, partition = next(search)
-            chosen.append(attribute)
-            shares = cost / total, partition.weight / total, partition.errors / total
-            steps.append(Step("add", names[attribute], *shares))
-            report(f"{len(chosen)} attributes, {partition.weight:,} rows undecided")
+        candidates = problem.packed.varying(problem.attributes)
+        for attribute, cost, _, after in additions(whole, candidates, heuristic, allowed):
+            added[attribute] = [
+                amount / whole.total for amount in (cost, after.weight, after.errors)
+            ]
+            report(f"{len(added)} attributes, {after.weight:,} rows undecided")
 
         def enough(others: list[int]) -> bool:
-            report(f"trying without each of {len(chosen)} attributes")
+            report(f"trying without each of {len(added)} attributes")
             # Without the last one added, the search would have stopped sooner.
-            return chosen[-1] in others and suffices(problem, others, allowed)
+            return attribute in others and suffices(problem, others, allowed)
 
-        for attribute in deletions(chosen, enough):
-            chosen.remove(attribute)
-            steps.append(Step("drop", names[attribute]))
-    return Reduct(tuple(names[a] for a in sorted(chosen)), tuple(steps), problem.unlabelled)
+        return pruned(names, added, enough, problem.unlabelled)
+
+
+def pruned(
+    names: Sequence[Hashable],
+    added: Mapping[int, Sequence[float]],
+    enough: Callable[[list[int]], bool],
+    unlabelled: int,
+) -> Reduct:
+    """The reduct that the deletion pass leaves of a search's additions, with the trace of both.
+
+    ``added`` maps positions in ``names``, in the order of the search, to their steps' figures.
+    """
+    dropped = list(deletions(list(added), enough))
+    steps = [Step("add", names[a], *figures) for a, figures in added.items()]
+    steps += [Step("drop", names[a]) for a in dropped]
+    return Reduct(tuple(names[a] for a in sorted(added.keys() - dropped)), tuple(steps), unlabelled)
 
 
 def core(table: DecisionTable, preserve: Preserve = "maximum_distribution") -> tuple[Hashable, ...]:

@@ -24,18 +24,24 @@ def bins_of(values: Values, name: Hashable, cuts: Sequence[float]) -> np.ndarray
     """The bin of each number, or of each interval that ``to_frame`` gave; -1 where missing."""
     if isinstance(values, pd.Categorical):
         held = values.categories
-        if isinstance(held, pd.IntervalIndex):
-            if not held.isin(as_intervals(np.empty(0, np.int8), cuts).categories).all():
+        if isinstance(held, pd.IntervalIndex) or held.inferred_type == "string":
+            intervals = _intervals(cuts)  # an interval and its text are spelt alike
+            found = intervals.astype(str).get_indexer(held.astype(str))
+            if (found < 0).any():
                 raise ValueError(f"the intervals in {name!r} are not those of its cuts")
-            held = held.right
+            held = intervals.right[found]
         return np.append(bins_of(held, name, cuts), np.int8(-1))[values.codes]
     return discretize.bin_of(numbers(values, name), np.array(cuts))
 
 
-def as_intervals(bins: np.ndarray, cuts: Sequence[float]) -> pd.Categorical:
-    """Bins as the intervals that they stand for."""
-    breaks = pd.IntervalIndex.from_breaks([-np.inf, *cuts, np.inf])
-    return pd.Categorical.from_codes(bins, breaks, ordered=True)
+def as_intervals(bins: np.ndarray, cuts: Sequence[float], text: bool = False) -> pd.Categorical:
+    """Bins as the intervals that they stand for, or as their ``text``, which Parquet can hold."""
+    intervals = _intervals(cuts)
+    return pd.Categorical.from_codes(bins, intervals.astype(str) if text else intervals, True)
+
+
+def _intervals(cuts: Sequence[float]) -> pd.IntervalIndex:
+    return pd.IntervalIndex.from_breaks([-np.inf, *cuts, np.inf])
 
 
 def fit_cuts(

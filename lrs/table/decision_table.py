@@ -105,12 +105,15 @@ class DecisionTable:
             f"decision {self.decision!r}{blank}>"
         )
 
-    def to_frame(self) -> pd.DataFrame:
-        """The table as a new frame, with intervals in the columns that were cut."""
+    def to_frame(self, *, text: bool = False) -> pd.DataFrame:
+        """The table as a new frame, with intervals in the columns that were cut.
+
+        With ``text`` they are ordered labels such as ``"(-inf, 37.5]"``, which Parquet can hold.
+        """
         if not self.cuts:
             return self.raw.copy(deep=False)
         columns = dict(self.raw.items())
-        columns |= {name: as_intervals(self._bins(name), cuts) for name, cuts in self.cuts.items()}
+        columns |= {n: as_intervals(self._bins(n), cuts, text) for n, cuts in self.cuts.items()}
         return pd.DataFrame(columns, self.raw.index.view(), self.raw.columns.view(), copy=False)
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "DecisionTable":

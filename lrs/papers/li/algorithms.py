@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from lrs._engine.granules import tally
+from lrs._engine.counting import tally
 from lrs._engine.partition import Partition
 from lrs.reduction.greedy import additions, indispensable
 from lrs.reduction.kinds import counted, granule_labels

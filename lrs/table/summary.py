@@ -1,0 +1,109 @@
+"""The granule × class table: how many rows of each class each granule holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lrs._engine.counting import class_table, order_by, tally
+from lrs.table.decision_table import DecisionTable, Names
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """The cells that are not zero, sorted by granule and then by class.
+
+    Cell i says that granule ``granule[i]`` holds ``count[i]`` rows of class ``label[i]``. Memory
+    follows the rows, however many classes there are. A granule may be empty: its size is then 0,
+    its majority is -1, and it is neither pure nor tied.
+
+    >>> summary = Summary.of(np.array([0, 0, 0, 1, 1, 2]), np.array([1, 0, 1, 0, 1, 1]))
+    >>> summary.sizes.tolist(), summary.majority.tolist()
+    ([3, 2, 1], [1, 0, 1])
+    >>> summary.tied.tolist(), summary.pure.tolist()
+    ([False, True, False], [False, False, True])
+    """
+
+    granule: np.ndarray
+    label: np.ndarray
+    count: np.ndarray
+    length: int  # how many granules there are
+
+    @classmethod
+    def of(
+        cls, granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None = None
+    ) -> "Summary":
+        """Count rows, given the granule and the class of each, both numbered from 0.
+
+        Rows of class -1 or of weight 0 are left out. Weights are whole numbers.
+        """
+        length = int(granule.max()) + 1 if len(granule) else 0
+        keep = classes >= 0 if weights is None else (classes >= 0) & (weights > 0)
+        if not keep.all():
+            granule, classes = granule[keep], classes[keep]
+            weights = None if weights is None else weights[keep]
+        width = int(classes.max(initial=0)) + 1
+        if length * width <= 4 * len(granule) + 1:  # the whole table is no larger than the rows
+            counts = class_table(granule, classes, weights, length, width).ravel()
+            cells = np.flatnonzero(counts > 0)
+            granule = cells // width
+            return cls(granule, cells - granule * width, counts[cells].astype(np.int64), length)
+        order = order_by(classes)
+        order = order[order_by(granule[order])]
+        granule, classes = granule[order].astype(np.int64), classes[order].astype(np.int64)
+        starts = np.flatnonzero(np.diff(granule * width + classes, prepend=-1))
+        counts = np.add.reduceat(
+            np.ones_like(granule) if weights is None else weights[order], starts
+        )
+        return cls(granule[starts], classes[starts], counts, length)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Granule g has the cells from ``starts[g]`` up to ``starts[g + 1]``."""
+        return np.append(0, tally(self.granule, self.length).cumsum())
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """The rows of each granule."""
+        return tally(self.granule, self.length, self.count)
+
+    @cached_property
+    def largest(self) -> np.ndarray:
+        """The rows of each granule's most frequent class."""
+        largest = np.zeros(self.length, np.int64)
+        np.maximum.at(largest, self.granule, self.count)
+        return largest
+
+    @cached_property
+    def leading(self) -> np.ndarray:
+        """For each cell, whether its class is a most frequent one in its granule."""
+        return self.count == self.largest[self.granule]
+
+    @property
+    def majority(self) -> np.ndarray:
+        """Each granule's most frequent class, the first on ties."""
+        cells = np.flatnonzero(self.leading)
+        cells = cells[np.diff(self.granule[cells], prepend=-1) > 0]
+        majority = np.full(self.length, -1)
+        majority[self.granule[cells]] = self.label[cells]
+        return majority
+
+    @property
+    def tied(self) -> np.ndarray:
+        """Whether each granule has several most frequent classes."""
+        return tally(self.granule[self.leading], self.length) > 1
+
+    @property
+    def pure(self) -> np.ndarray:
+        """Whether each granule holds exactly one class."""
+        return np.diff(self.starts) == 1
+
+    def inside(self, label: int) -> np.ndarray:
+        """The rows of one class in each granule."""
+        return tally(self.granule, self.length, self.count * (self.label == label))
+
+
+def summarize(table: DecisionTable, attributes: Names = None) -> tuple[np.ndarray, Summary]:
+    """Each row's granule under the attributes, and the summary of the rows with a decision."""
+    granule, _ = table.packed.granules(table.positions(attributes))
+    return granule, Summary.of(granule, table.labels, table.weights)
