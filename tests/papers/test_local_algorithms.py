@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrs
+from lrs._engine import pairwise
 from lrs.papers import (
     algorithm_1,
     algorithm_2,
@@ -19,7 +20,6 @@ from lrs.papers import (
     fadllrs,
     global_method,
 )
-from lrs.papers.xu_zhou import pairwise
 from lrs.papers.xu_zhou.definitions import partition, small_universes, universe
 from tests.plain import frames
 
@@ -152,7 +152,7 @@ def test_example_1():
 def test_working_in_chunks_changes_nothing(monkeypatch):
     table = lrs.load_dataset("blood_transfusion")
     whole = [method(table, 0) for method in PAIRWISE]
-    monkeypatch.setattr(pairwise, "_CELLS_A_CALL", 10_000)
+    monkeypatch.setattr(pairwise, "_WORDS_A_CALL", 2_500)
     for method, expected in zip(PAIRWISE, whole, strict=True):
         found = method(table, 0)
         assert (as_sets(found), found.comparisons) == (as_sets(expected), expected.comparisons)

@@ -5,26 +5,17 @@ Each takes a table, a concept (a class or a mask) and the thresholds, and return
 compared once each, whatever their weight.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from math import ceil, floor
 from typing import Any, Literal
 
 import numpy as np
 
-from lrs._engine.compile import kernel
-from lrs.approximation.regions import Regions
-from lrs.papers.xu_zhou.pairwise import Part, match, scan
+from lrs._engine.pairwise import NEVER, Rows, as_words, match, scan
+from lrs.approximation.regions import BOUNDARY, NEGATIVE, Regions
 from lrs.table.decision_table import DecisionTable, checked
-from lrs.thresholds import (
-    ACCEPT,
-    DEFER,
-    REJECT,
-    Cuts,
-    Threshold,
-    integers,
-    thresholds,
-    verdict,
-    verdicts,
-)
+from lrs.thresholds import Threshold, thresholds, verdicts
 
 Stop = Literal["comparison", "match"]
 
@@ -44,23 +35,22 @@ class _Task:
 
     def __init__(self, table: DecisionTable, concept: Any, alpha: Threshold, beta: Threshold):
         self.table, self.mask = checked(table), table.mask(concept)
-        self.thresholds = thresholds(alpha, beta)
+        self.alpha, self.beta = thresholds(alpha, beta)
         weights = np.ones(len(table), np.int64) if table.weights is None else table.weights.copy()
-        self.U = Part(table.codes(), weights)
-        self.X = Part(self.U.codes[self.mask], weights[self.mask])
-        self.Xc = Part(self.U.codes[~self.mask], weights[~self.mask])
+        self.U = Rows(as_words(table.codes()), weights)
+        self.X, self.Xc = self.U.where(self.mask), self.U.where(~self.mask)
 
     def regions(
-        self, inside: np.ndarray, size: np.ndarray, twin: np.ndarray, comparisons: int
+        self, inside: np.ndarray, size: np.ndarray, equal_in_X: np.ndarray, comparisons: int
     ) -> CountedRegions:
-        """Place X by its counts, and each other row by its twin: an equal row of X, or -1."""
-        found = verdicts(inside, size, *self.thresholds)
+        """Place the rows of X by their counts, and each other row by an equal row of X, or -1."""
+        found = verdicts(inside, size, self.alpha, self.beta)  # numbered as the regions are
         region = np.empty(len(self.mask), np.uint8)
         region[self.mask] = found
-        region[~self.mask] = np.append(np.minimum(found, DEFER), REJECT)[twin]
-        table, (alpha, beta) = self.table, self.thresholds
-        about = table.attributes, table.raw.index, table.weights
-        return CountedRegions(region, self.mask, alpha, beta, *about, comparisons)
+        # A row outside X is at best boundary. The last entry serves those with no equal in X.
+        region[~self.mask] = np.append(np.minimum(found, BOUNDARY), NEGATIVE)[equal_in_X]
+        about = self.table.attributes, self.table.raw.index, self.table.weights
+        return CountedRegions(region, self.mask, self.alpha, self.beta, *about, comparisons)
 
 
 def global_method(
@@ -99,8 +89,8 @@ def dllrs(
     first match. Then each other row is matched likewise. No stop depends on the thresholds.
     """
     task = _Task(table, concept, alpha, beta)
-    count = len(task.X.codes)
-    granule, comparisons = match(np.concatenate([task.X.codes, task.Xc.codes]), founders=count)
+    count = len(task.X.words)
+    granule, comparisons = match(np.concatenate([task.X.words, task.Xc.words]), leading=count)
     of_X, of_Xc = granule[:count], granule[count:]
     inside = _totals(of_X, task.X.weights, count + 1)[of_X]
     outside = _totals(of_Xc, task.Xc.weights, count + 1)[of_X]
@@ -112,10 +102,16 @@ def algorithm_1(
 ) -> CountedRegions:
     """Count each row's equals in X, then scan the complement until the row must be negative."""
     task = _Task(table, concept, alpha, beta)
+
+    def enough(inside: int) -> int:
+        if task.beta == 0:
+            return NEVER
+        bound = inside * (1 - task.beta) / task.beta  # Definition 7
+        return floor(bound) + 1 if task.alpha == task.beta else ceil(bound)  # a tie is accepted
+
     inside, _, first = scan(task.X, task.X)
-    enough = _enough(inside, REJECT, int(task.Xc.weights.sum()), integers(*task.thresholds))
-    outside, twin, second = scan(task.X, task.Xc, enough)
-    return task.regions(inside, inside + outside, twin, first + second)
+    outside, equal_in_X, second = scan(task.X, task.Xc, _each(enough, inside))
+    return task.regions(inside, inside + outside, equal_in_X, first + second)
 
 
 def algorithm_2(
@@ -132,14 +128,19 @@ def algorithm_2(
     """
     _check(stop)
     task = _Task(table, concept, alpha, beta)
-    outside, twin, first = scan(task.X, task.Xc)
-    enough = _enough(outside, ACCEPT, int(task.X.weights.sum()), integers(*task.thresholds))
-    if stop == "comparison":
-        bound_is_0 = (outside == 0) | (task.thresholds[0] == 0)
-        enough[bound_is_0 & (task.X.weights > 0)] = 0
-    met, _, second = scan(task.X, task.X, enough)
+
+    def enough(outside: int) -> int:
+        if task.alpha == 1:
+            return NEVER if outside else 0
+        return ceil(outside * task.alpha / (1 - task.alpha))  # Definition 8
+
+    outside, equal_in_X, first = scan(task.X, task.Xc)
+    bounds = _each(enough, outside)
+    # A row of no weight cannot count on itself, so it too must wait for a match.
+    bounds[(bounds == 0) & ((stop == "match") | (task.X.weights == 0))] = 1
+    met, _, second = scan(task.X, task.X, bounds)
     inside = np.maximum(met, task.X.weights)  # a row may stop before it has met itself
-    return task.regions(inside, inside + outside, twin, first + second)
+    return task.regions(inside, inside + outside, equal_in_X, first + second)
 
 
 def fadllrs(
@@ -180,20 +181,7 @@ def _members(granule: np.ndarray, length: int) -> np.ndarray:
     return members
 
 
-@kernel
-def _enough(known: np.ndarray, goal: int, most: int, cuts: Cuts) -> np.ndarray:
-    """For each count on one side, the least count on the other, up to `most`, that gives `goal`.
-
-    Theorems 1 and 2 allow bisection. Unlike the paper's bounds, it neither divides nor rounds.
-    """
-    enough = np.empty_like(known)
-    for x in range(len(known)):
-        low, high = 0, most + 1
-        while low < high:
-            met = (low + high) // 2
-            if verdict(met if goal == ACCEPT else known[x], known[x] + met, cuts) == goal:
-                high = met
-            else:
-                low = met + 1
-        enough[x] = low
-    return enough
+def _each(bound: Callable[[int], int], counts: np.ndarray) -> np.ndarray:
+    """The bound of each count. It is exact, and so slow: each distinct count is worked out once."""
+    distinct, place = np.unique(counts, return_inverse=True)
+    return np.array([min(bound(count), NEVER) for count in distinct.tolist()], np.int64)[place]
