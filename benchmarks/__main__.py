@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import peers
-from lrs.compendium.records import machine, write
+from lrs.compendium.records import machine
+from lrs.support.files import write
 
 SUITES = ("regions", "reducts", "caim", "interfaces", "updates", "commands", "cluster")
 

@@ -1,6 +1,5 @@
 """`python -m lrs`, the same as the `lrs` command."""
 
-from lrs.cli import main
+from lrs.cli import command
 
-if __name__ == "__main__":
-    raise SystemExit(main())
+command()

@@ -8,7 +8,7 @@ from functools import cache
 import nbformat
 import pytest
 
-from lrs.compendium.execute import defaults
+from lrs.compendium.plan import defaults
 from lrs.compendium.records import Record
 from lrs.support.paths import ROOT
 

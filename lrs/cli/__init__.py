@@ -1,6 +1,7 @@
 """The `lrs` command. Its modules only parse arguments, and import the work when it is asked for."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -21,8 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"lrs {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (reproduce, analyze, datasets):
-        command.add(subparsers)
+    for module in (reproduce, analyze, datasets):
+        module.add(subparsers)
     arguments = parser.parse_args(argv)
     try:
         return arguments.run(arguments) or 0
@@ -32,3 +33,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("lrs: interrupted", file=sys.stderr)
         return 130
+
+
+def command() -> NoReturn:
+    """The process `lrs`. Being terminated or hung up on tidies up as Ctrl-C does."""
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
+    sys.exit(main())

@@ -1,11 +1,9 @@
 """Execute a notebook through papermill, on the interpreter that is running."""
 
-import ast
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from subprocess import DEVNULL
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import nbformat
@@ -17,7 +15,16 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 # Figures go into the notebook, and progress bars stay out of it.
-_FOR_OUTPUTS = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "TQDM_DISABLE": "1"}
+_ENV = {"MPLBACKEND": "module://matplotlib_inline.backend_inline", "TQDM_DISABLE": "1"}
+_ARGUMENTS = [
+    "--IPKernelApp.capture_fd_output=False",  # `Run.say` reaches the terminal
+    "--IPKernelApp.ignore_cwd=True",  # a file called lrs.py there does not hide the package
+    "--HistoryManager.enabled=False",
+]
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
 
 
 class NotebookError(ChildProcessError):
@@ -28,34 +35,12 @@ class NotebookError(ChildProcessError):
         self.notebook = notebook
 
 
-def defaults(path: Path) -> dict[str, ast.expr]:
-    """The parameters of a notebook: the names that its cell tagged `parameters` assigns."""
-    found = {}
-    for cell in nbformat.read(path, as_version=4).cells:
-        if "parameters" in cell.metadata.get("tags", []):
-            for line in ast.parse(cell.source).body:
-                match line:
-                    case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
-                        ast.Name(name), _, value
-                    ) if value:
-                        found[name] = value
-    return found
-
-
-def execute(
-    path: Path,
-    parameters: Mapping[str, Any],
-    *,
-    env: Mapping[str, str] | None = None,
-    keep_parameters: bool = True,
-) -> NotebookNode:
-    """The notebook at `path`, executed with these parameters. Write it with `nbformat.write`.
+def execute(path: Path, parameters: Mapping[str, Any], env: Mapping[str, str]) -> NotebookNode:
+    """The notebook at `path`, executed with these parameters, and tidied.
 
     The kernel starts in the current folder, with `env` added to its environment, and is gone
-    when this returns or raises, also on Ctrl-C. The result has no timestamps or random ids;
-    without `keep_parameters` it lacks the injected cell too.
+    when this returns or raises, also on Ctrl-C.
     """
-    environment = {**os.environ, **_FOR_OUTPUTS, **(env or {})}
     kernels = []
 
     class Kernel(AsyncKernelManager):
@@ -65,9 +50,9 @@ def execute(
             kernels.append(self)
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            await super().start_kernel(env=environment, stdout=DEVNULL, stderr=DEVNULL, **options)
+            await super().start_kernel(env={**os.environ, **_ENV, **env}, stderr=log, **options)
 
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, TemporaryFile("w+", errors="replace") as log:
         executed = Path(folder, "executed.ipynb")
         try:
             notebook = papermill.execute_notebook(
@@ -77,56 +62,42 @@ def execute(
                 kernel_name="python3",
                 language="python",
                 kernel_manager_class=Kernel,
+                extra_arguments=_ARGUMENTS,
                 shutdown_kernel="immediate",
+                coalesce_streams=True,  # the kernel cuts what is printed by the clock
                 progress_bar=False,
                 request_save_on_cell_execute=False,
             )
         except papermill.PapermillExecutionError as error:
-            partial = _tidy(nbformat.read(executed, as_version=4), keep_parameters=True)
+            partial = tidy(nbformat.read(executed, as_version=4))
             cause = f"{error.ename}: {error.evalue}".strip().splitlines()[0]
             raise NotebookError(f"{cause} (cell {error.exec_count})", partial) from None
         except DeadKernelError:
             raise NotebookError("the kernel died, perhaps for lack of memory") from None
+        except RuntimeError as error:
+            log.seek(0)
+            cause = f"{error}\n{log.read()}".strip().splitlines()[-1]
+            raise NotebookError(f"the kernel did not start: {cause}") from None
         finally:
             for kernel in kernels:  # papermill leaves it running if interrupted while it starts
                 if kernel.has_kernel:
                     run_sync(kernel.shutdown_kernel)(now=True)
-    return _tidy(notebook, keep_parameters)
+    return tidy(notebook)
 
 
-def _tidy(notebook: NotebookNode, keep_parameters: bool) -> NotebookNode:
-    """Remove all that differs between two runs with the same outputs."""
-    if not keep_parameters:
-        notebook.cells = [c for c in notebook.cells if "injected-parameters" not in c.metadata.tags]
+def tidy(notebook: NotebookNode) -> NotebookNode:
+    """Remove all that differs between two runs with the same outputs, and fold the plumbing."""
     notebook.nbformat_minor = 5
-    notebook.metadata = nbformat.from_dict(
-        {
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-            "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-        }
-    )
+    notebook.metadata = nbformat.from_dict(METADATA)
     count = 0
     for place, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{place}"
-        for key in ("papermill", "execution", "lines_to_next_cell"):
-            cell.metadata.pop(key, None)
-        if not cell.metadata.get("tags"):
-            cell.metadata.pop("tags", None)
+        tags = cell.metadata.get("tags")
+        cell.id, cell.metadata = f"cell-{place}", nbformat.from_dict({"tags": tags} if tags else {})
+        if tags and "hide-input" in tags:
+            cell.metadata.jupyter = {"source_hidden": True}
         if cell.get("execution_count"):
             cell.execution_count = count = count + 1
-            cell.outputs = _joined(cell.outputs)
             for output in cell.outputs:
                 if "execution_count" in output:
                     output.execution_count = count
     return notebook
-
-
-def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """Join neighbouring pieces of a stream, since the kernel cuts it by the clock."""
-    joined: list[NotebookNode] = []
-    for output in outputs:
-        if joined and output.output_type == "stream" and output.name == joined[-1].get("name"):
-            joined[-1].text += output.text
-        else:
-            joined.append(output)
-    return joined

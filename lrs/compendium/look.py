@@ -1,6 +1,5 @@
 """One look for every figure and table, with one colour for each method and region."""
 
-import io
 from collections.abc import Iterable
 from math import ceil
 from typing import Any
@@ -51,6 +50,7 @@ _STYLE: dict[Any, Any] = {
     "grid.color": "#E8E8E8",
     "legend.frameon": False,
     "lines.markersize": 4,
+    "pdf.fonttype": 42,  # embedded TrueType, which publishers ask for
     "xtick.labelsize": 9,
     "ytick.labelsize": 9,
 }
@@ -106,10 +106,3 @@ def legend(figure: Figure, columns: int = 6, **options: Any) -> None:
         if own := panel.get_legend():
             own.remove()
     figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, **options)
-
-
-def png(figure: Figure) -> bytes:
-    """The figure as a PNG file whose bytes depend on the drawing alone."""
-    file = io.BytesIO()
-    figure.savefig(file, format="png", dpi=110, bbox_inches="tight", metadata={"Software": None})
-    return file.getvalue()

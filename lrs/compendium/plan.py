@@ -1,22 +1,23 @@
 """What `lrs reproduce` is asked to do, checked before anything runs or is written."""
 
-from __future__ import annotations
-
+import ast
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-from lrs.compendium.execute import defaults
-from lrs.compendium.experiment import Settings, settings_of, table_names
-from lrs.compendium.records import Record, write
-from lrs.support import paths
+import nbformat
 
-SETTINGS = ("seed", "repeats", "max_rows")
+from lrs.compendium import bench, verdicts
+from lrs.compendium.records import Record
+from lrs.compendium.settings import Settings, settings_of
+from lrs.support import paths
+from lrs.support.files import new_folder, write
+
 MANIFEST = "lrs-run.json"  # marks a run's folder, and lets `--out` alone resume it
+FORMAT = 2  # a manifest of format 1 has no number
 
 
 def source(notebook: str) -> Path:
@@ -44,7 +45,21 @@ def pick(wanted: Sequence[str]) -> list[str]:
     return sorted(chosen or chapters, key=lambda name: (is_overview(name), name))
 
 
-@dataclass(frozen=True)
+def defaults(path: Path) -> dict[str, ast.expr]:
+    """The parameters of a notebook: the names that its cell tagged `parameters` assigns."""
+    found = {}
+    for cell in nbformat.read(path, as_version=4).cells:
+        if "parameters" in cell.metadata.get("tags", []):
+            for line in ast.parse(cell.source).body:
+                match line:
+                    case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+                        ast.Name(name), _, value
+                    ) if value:
+                        found[name] = value
+    return found
+
+
+@dataclass
 class Plan:
     notebooks: list[str]
     profile: str
@@ -59,78 +74,72 @@ class Plan:
         parameters: dict[str, Any],
         out: Path | None,
         in_place: bool,
-    ) -> Plan:
+    ) -> "Plan":
         """The plan for these arguments. An earlier run in `out` supplies those not given."""
-        try:
-            parameters = json.loads(json.dumps(parameters))
-        except TypeError:
-            raise ValueError("a parameter must be a number, a text or a list of them") from None
+        parameters = _portable(parameters)
         if out and (out / MANIFEST).is_file():
-            earlier = cls(**json.loads((out / MANIFEST).read_bytes()))
-            changed = earlier.parameters | parameters != earlier.parameters
-            if changed or profile not in (None, earlier.profile):
+            earlier = _manifest(out)
+            stored = _portable(earlier["parameters"])
+            if stored | parameters != stored or profile not in (None, earlier["profile"]):
                 raise ValueError(
-                    f"{out} holds a run with other settings (profile {earlier.profile}, parameters "
-                    f"{earlier.parameters}); resume it without any, or choose another folder"
+                    f"{out} holds a run with other settings (profile {earlier['profile']}, "
+                    f"parameters {stored}); resume it without any, or choose another folder"
                 )
-            notebooks = notebooks or earlier.notebooks
-            profile, parameters = earlier.profile, earlier.parameters
+            notebooks = notebooks or [name[:2] for name in earlier["notebooks"]]
+            profile, parameters = earlier["profile"], stored
         elif out and out.exists() and (out.is_file() or any(out.iterdir())):
             raise ValueError(f"{out} is neither an empty folder nor an earlier run's")
-        return cls(pick(notebooks), profile or "standard", parameters, in_place)
+        chosen = pick(notebooks)
+        if is_overview(chosen[-1]) and not in_place:  # it reads the verdicts of the others
+            judged = [name for name in pick([]) if verdicts.file(paths.ROOT, name).exists()]
+            due = [name for name in judged if not (out and verdicts.file(out, name).exists())]
+            chosen = pick(chosen + due)
+        return cls(chosen, profile or "standard", parameters, in_place)
 
     def __post_init__(self) -> None:
         own = {name for notebook in self.notebooks for name in defaults(source(notebook))}
-        known = sorted({*own, *SETTINGS, "tables"} - {"profile", "out"})
+        known = sorted({*own, "seed", "repeats", "max_rows", "tables"} - {"profile", "out"})
         for name in self.parameters:
             if name in ("profile", "out"):
                 raise ValueError(f"give {name} as --{name}, not with -p")
             if name not in known:
                 raise ValueError(f"unknown parameter {name!r}; choose from {', '.join(known)}")
-        sampled = self.settings.max_rows  # this and the next line also check the values
-        table_names(self.parameters.get("tables"))
-        if not self.in_place:
-            return
+        given = self.parameters.get
+        self.settings: Settings = settings_of(
+            self.profile, seed=given("seed"), repeats=given("repeats"), max_rows=given("max_rows")
+        )
+        self.files = list(bench.own_tables(given("tables"), given("decision")))
+        bench.own_algorithms(given("algorithms"))
+        if self.in_place:
+            self._check_in_place()
+
+    def _check_in_place(self) -> None:
         if not paths.IN_CHECKOUT:
             raise ValueError("--in-place works only in a checkout of the repository")
-        if sampled or "tables" in self.parameters:
+        if self.settings.max_rows or "tables" in self.parameters:
             raise ValueError("--in-place records every table in full, not a sample or a selection")
-        allowed = () if self.profile == "recorded" else ("seed", "repeats")
         for name in self.parameters:
-            if name not in allowed:
+            if self.profile == "recorded" or name not in ("seed", "repeats"):
                 raise ValueError(
                     f"--in-place under the profile {self.profile} takes no parameter {name!r}: "
                     "the committed notebooks show the record with their own defaults"
                 )
 
-    @property
-    def settings(self) -> Settings:
-        return settings_of(self.profile, **{name: self.parameters.get(name) for name in SETTINGS})
-
-    def records(self) -> list[Record]:
-        """The committed records of the experiments that this plan reruns."""
-        everything = not self.in_place and any(map(is_overview, self.notebooks))
-        return [
-            record
-            for record in Record.all(paths.ROOT)
-            if everything or set(record.about["notebooks"]) & set(self.notebooks)
-        ]
-
-    def tables(self) -> list[str]:
-        """The UCI tables that those experiments need."""
-        needed = {table for record in self.records() for table in record.about["planned"]}
-        return [table for table in table_names(self.parameters.get("tables")) if table in needed]
+    def tables(self, notebooks: list[str]) -> list[str]:
+        """The chosen ones among the papers' tables that these chapters measure."""
+        needed = {table for record in records_of(notebooks) for table in record.about["planned"]}
+        return [t for t in bench.table_sources(self.parameters.get("tables")) if t in needed]
 
     def lacks_tables(self, notebook: str) -> bool:
-        """Whether a chapter measures UCI tables, and `tables` picks none of them."""
-        own = [record for record in self.records() if notebook in record.about["notebooks"]]
-        needed = {t for r in own if not r.about["synthetic"] for t in r.about["planned"]}
-        return bool(needed) and needed.isdisjoint(self.tables())
+        """Whether a chapter measures tables, and `tables` gives it none."""
+        measures = any(not record.about["synthetic"] for record in records_of([notebook]))
+        takes_files = self.files and "decision" in defaults(source(notebook))
+        return measures and not takes_files and not self.tables([notebook])
 
     def seconds(self) -> float:
-        """How long they would take on whole tables, going by the recorded run."""
-        tables, total = self.tables(), 0.0
-        for record in self.records():
+        """How long the run would take on whole tables, going by the recorded one."""
+        tables, total = self.tables(self.notebooks), 0.0
+        for record in records_of(self.notebooks):
             repeats = self.settings.repeats if record.about["repeated"] else 1
             for table, stamp in record.stamps.items():
                 if record.about["synthetic"] or table in tables:
@@ -139,14 +148,47 @@ class Plan:
 
     def open(self, out: Path | None) -> Path:
         """Make `out`, or a new folder under runs/, the folder of this run."""
-        name = f"{datetime.now():%Y-%m-%d-%H%M%S}-{self.profile}"
-        for attempt in count(1):
-            folder = out or Path("runs", name if attempt == 1 else f"{name}-{attempt}")
-            try:
-                folder.mkdir(parents=True, exist_ok=out is not None)
-                break
-            except FileExistsError:
-                if out or not folder.exists():
-                    raise
-        write(folder / MANIFEST, json.dumps(vars(self), indent=1) + "\n")
+        folder = out or new_folder(Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}-{self.profile}"))
+        if (folder / MANIFEST).exists() and "format" not in _manifest(folder):
+            _upgrade(folder)
+        write(folder / MANIFEST, json.dumps({"format": FORMAT} | asdict(self), indent=1) + "\n")
         return folder
+
+
+def records_of(notebooks: list[str], root: Path | None = None) -> list[Record]:
+    """These chapters' records in a run's folder, by default the committed ones."""
+    records = Record.all(root or paths.ROOT)
+    return [record for record in records if set(record.about["notebooks"]) & set(notebooks)]
+
+
+def _portable(parameters: dict[str, Any]) -> dict[str, Any]:
+    """The parameters as a manifest holds them: JSON, with paths that resume from any folder."""
+    try:
+        parameters = json.loads(json.dumps(parameters))
+    except TypeError:
+        raise ValueError("a parameter must be a number, a text or a list of them") from None
+    if "tables" in parameters:
+        parameters["tables"] = list(bench.table_sources(parameters["tables"]).values())
+    if "algorithms" in parameters:
+        parameters["algorithms"] = bench.algorithm_sources(parameters["algorithms"])
+    return parameters
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except ValueError:
+        raise ValueError(f"{folder / MANIFEST} is damaged; choose another folder") from None
+    if manifest.get("format", 1) > FORMAT:
+        raise ValueError(f"{folder} was written by a newer lrs; upgrade to resume it")
+    return manifest
+
+
+def _upgrade(folder: Path) -> None:
+    """From format 1: what was fixed then is an option now, and had the value that is recorded."""
+    for record in Record.all(folder):
+        for current in list(Record(paths.ROOT, record.name).stamps.values())[:1]:
+            for stamp in record.stamps.values():
+                settings = stamp["settings"]
+                settings["options"] = current["settings"]["options"] | settings["options"]
+            record.save()

@@ -1,12 +1,11 @@
 """Results on disk: a tidy NAME.csv, and NAME.stamp.json to say how each table's rows were made."""
 
-from __future__ import annotations
-
 import io
 import json
 import os
 import platform
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import version
 from math import isclose
@@ -16,20 +15,11 @@ from typing import Any
 import pandas as pd
 
 import lrs
-from lrs.compendium.experiment import Experiment, Settings
+from lrs.compendium.settings import Settings
+from lrs.support.files import write
 
 RESULTS = Path("data", "results")
-
-
-def write(path: Path, content: str | bytes) -> None:
-    """Replace a file at one stroke, so that an interruption never leaves half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+GUESTS = "guests"  # the option that names a researcher's own algorithms
 
 
 def machine() -> dict[str, str]:
@@ -49,25 +39,37 @@ class Record:
     """One experiment's results under the folder `root`, or only in memory if that is None.
 
     Cells are held as the text of the CSV file, so fresh and stored results come out alike.
+    A table whose rows or stamp are missing or cut short counts as not measured.
     """
 
     def __init__(self, root: Path | None, name: str) -> None:
         self.root, self.name = root, name
         self.about: dict[str, Any] = {"notebooks": [], "planned": [], "text": [], "tables": {}}
         self.cells = pd.DataFrame({"table": []}, dtype=str)
-        if root and self._path(root, "stamp.json").exists():
-            self.about = json.loads(self._path(root, "stamp.json").read_bytes())
-            if self.stamps:
-                self.cells = _as_text(self._path(root, "csv").read_text(encoding="utf-8"))
+        if root:
+            with suppress(FileNotFoundError, ValueError, LookupError):
+                self._load(root / RESULTS)
+
+    def _load(self, folder: Path) -> None:
+        about = json.loads((folder / f"{self.name}.stamp.json").read_bytes())
+        whole, _, torn = (folder / f"{self.name}.csv").read_bytes().decode().rpartition("\n")
+        cells = _as_text(whole)
+        found = cells["table"].value_counts()
+        for table, stamp in list(about["tables"].items()):
+            rows = found.get(table, 0)
+            # Stamps of format 1 do not count their rows, so a torn line condemns its neighbours.
+            if rows != stamp.get("rows", rows or 1) or torn and table == cells["table"].iloc[-1]:
+                del about["tables"][table]
+        self.about, self.cells = about, cells
 
     @classmethod
-    def all(cls, root: Path) -> list[Record]:
+    def all(cls, root: Path) -> list["Record"]:
         paths = sorted((root / RESULTS).glob("*.stamp.json"))
         return [cls(root, path.name.removesuffix(".stamp.json")) for path in paths]
 
     @property
     def stamps(self) -> dict[str, dict[str, Any]]:
-        """For each finished table: its settings, the seconds it took, versions and processor."""
+        """For each finished table: its settings, rows, seconds, versions and processor."""
         return self.about["tables"]
 
     @property
@@ -90,14 +92,7 @@ class Record:
         )
         return frame if parts else frame.iloc[:0]
 
-    def add(
-        self,
-        experiment: Experiment,
-        table: str,
-        settings: Settings,
-        frame: pd.DataFrame,
-        seconds: float = 0.0,
-    ) -> None:
+    def add(self, table: str, settings: Settings, frame: pd.DataFrame, seconds: float = 0) -> None:
         """Store a table's rows, in place of any that it had."""
         if self.stamps.pop(table, None):
             self.save()  # so that the old stamp is never found beside the new rows
@@ -105,65 +100,56 @@ class Record:
         rows = _as_text(frame.to_csv(index=False))
         self.cells = pd.concat([kept, rows], ignore_index=True).fillna("") if len(kept) else rows
         text = [name for name in frame if any(isinstance(cell, str) for cell in frame[name])]
-        self.about.update(
-            keys=[key for key in experiment.keys if key != "table"],
-            exact=list(experiment.exact),
-            repeated=experiment.repeated,
-            synthetic=experiment.synthetic,
-            text=sorted({*self.about["text"], *text} - {"table"}),
-        )
-        self.stamps[table] = {
-            "settings": asdict(settings),
-            "seconds": round(seconds, 3),
-        } | machine()
+        self.about["text"] = sorted({*self.about["text"], *text} - {"table"})
+        stamp = {"settings": asdict(settings), "rows": len(rows), "seconds": round(seconds, 3)}
+        self.stamps[table] = stamp | machine()
         self.save()
 
-    def save(self, root: Path | None = None) -> None:
+    def save(self) -> None:
         """Write the rows and then the stamps: rows without a stamp count as not there."""
-        if root := root or self.root:
-            write(self._path(root, "csv"), self.cells.to_csv(index=False, lineterminator="\n"))
-            write(self._path(root, "stamp.json"), json.dumps(self.about, indent=1) + "\n")
+        if self.root:
+            path = self.root / RESULTS / self.name
+            write(path.with_suffix(".csv"), self.cells.to_csv(index=False, lineterminator="\n"))
+            write(path.with_suffix(".stamp.json"), json.dumps(self.about, indent=1) + "\n")
 
-    def comparable(self, other: Record) -> list[str]:
-        """The tables that both have under the same settings, the number of repeats aside."""
-        return [
-            table
-            for table, stamp in self.stamps.items()
-            if table in other.stamps
-            and {**stamp["settings"], "repeats": 0}
-            == {**other.stamps[table]["settings"], "repeats": 0}
-        ]
+    def comparable(self, other: "Record") -> list[str]:
+        """The tables that both have under the same settings, repeats and guests aside."""
 
-    def difference(self, recorded: Record, table: str) -> str | None:
+        def decisive(record: Record, table: str) -> tuple[Any, ...]:
+            settings = record.stamps[table]["settings"]
+            return settings["seed"], settings["max_rows"], settings["options"] | {GUESTS: None}
+
+        shared = [table for table in self.stamps if table in other.stamps]
+        return [table for table in shared if decisive(self, table) == decisive(other, table)]
+
+    def difference(self, recorded: "Record", table: str) -> str | None:
         """The first deterministic result on a table that is not as recorded, if there is one."""
         keys, exact = self.about["keys"], self.about["exact"]
         if absent := [column for column in keys + exact if column not in recorded.cells]:
             return f"{table}: the record has no column {absent[0]}"
-        repeats = min(record.stamps[table]["settings"]["repeats"] for record in (self, recorded))
-        new, old = (record._exact(table, keys, exact, repeats) for record in (self, recorded))
+        ours, theirs = (record.stamps[table]["settings"] for record in (self, recorded))
+        repeats = min(ours["repeats"], theirs["repeats"])
+
+        def results(record: Record) -> dict[tuple[str, ...], list[str]]:
+            rows = record._rows(table)
+            rows = rows[~rows[keys].isin(list(ours["options"].get(GUESTS, []))).any(axis=1)]
+            if "repeat" in keys:
+                rows = rows[rows["repeat"].astype(int) < repeats]
+            cells = rows[keys + exact].to_numpy().tolist()
+            return {tuple(row[: len(keys)]): row[len(keys) :] for row in cells}
+
+        new, old = results(self), results(recorded)
         for key in new | old:
             where = ", ".join([table, *map("=".join, zip(keys, key, strict=True))])
             if key not in new or key not in old:
                 return f"{where}: this row is only in the {'rerun' if key in new else 'record'}"
-            for column, ours, theirs in zip(exact, new[key], old[key], strict=True):
-                if not _same(ours, theirs, column in self.about["text"]):
-                    return f"{where}: {column} is {ours!r}, but was recorded as {theirs!r}"
+            for column, now, then in zip(exact, new[key], old[key], strict=True):
+                if not _same(now, then, column in self.about["text"]):
+                    return f"{where}: {column} is {now!r}, but was recorded as {then!r}"
         return None
-
-    def _exact(
-        self, table: str, keys: list[str], exact: list[str], repeats: int
-    ) -> dict[tuple[str, ...], list[str]]:
-        rows = self._rows(table)
-        if "repeat" in keys:
-            rows = rows[~(pd.to_numeric(rows["repeat"]) >= repeats)]
-        cells = rows[keys + exact].to_numpy().tolist()
-        return {tuple(row[: len(keys)]): row[len(keys) :] for row in cells}
 
     def _rows(self, table: str) -> pd.DataFrame:
         return self.cells[self.cells["table"] == table]
-
-    def _path(self, root: Path, suffix: str) -> Path:
-        return root / RESULTS / f"{self.name}.{suffix}"
 
 
 def _as_text(csv: str) -> pd.DataFrame:

@@ -1,17 +1,14 @@
 """Rerun the notebooks, compare the results with the record, or replace the record."""
 
-import json
 import os
 import re
 import shlex
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Event, Thread
 from typing import Any
 from urllib.parse import quote
 
@@ -19,10 +16,12 @@ import nbformat
 from nbformat import NotebookNode
 
 from lrs import datasets
-from lrs.compendium.execute import NotebookError, defaults, execute
-from lrs.compendium.plan import Plan, is_overview, source
-from lrs.compendium.records import Record, write
+from lrs.compendium import verdicts
+from lrs.compendium.execute import NotebookError, execute, tidy
+from lrs.compendium.plan import Plan, defaults, is_overview, records_of, source
+from lrs.compendium.records import Record
 from lrs.support import paths
+from lrs.support.files import write
 
 say = partial(print, flush=True)
 _LINK = re.compile(r"(?<=\]\()[\w./-]+(?=[)#])")  # the path in [text](path#anchor)
@@ -40,7 +39,7 @@ def reproduce(
     if in_place and plan.profile == "recorded":
         return not _redraw_all(plan)
     _announce(plan)
-    missing = {} if plan.profile == "recorded" else datasets.ensure(plan.tables())
+    missing = {} if plan.profile == "recorded" else datasets.ensure(plan.tables(plan.notebooks))
     for reason in dict.fromkeys(missing.values()):
         say(f"Missing: {', '.join(name for name in missing if missing[name] == reason)} ({reason})")
     if in_place:
@@ -87,48 +86,14 @@ def _refuse_missing(tables: list[str]) -> None:
         )
 
 
-def _execute(
-    name: str, profile: str, given: dict[str, Any], out: Path, committed: bool = False
-) -> NotebookNode:
-    """Execute a chapter with the parameters that it takes, and show its progress."""
-    own = defaults(source(name))
-    parameters = {"profile": profile, "out": str(out.resolve())} | given
+def _execute(name: str, given: dict[str, Any], **env: str) -> NotebookNode:
+    """Execute a chapter with those of the parameters that it takes."""
+    own, start = defaults(source(name)), time.perf_counter()
     say(name)
-    start = time.perf_counter()
-    with _progress() as log:
-        runner = json.dumps({"notebook": name, "parameters": given, "progress": str(log)})
-        env = {"LRS_OFFLINE": "1", "LRS_RUNNER": runner}  # downloads were tried once, before
-        if committed:  # nbval will have only the bundled tables
-            env["LRS_DATA_DIR"] = str(out)
-        taken = {key: value for key, value in parameters.items() if key in own}
-        notebook = execute(source(name), taken, env=env, keep_parameters=not committed)
+    taken = {key: value for key, value in given.items() if key in own}
+    notebook = execute(source(name), taken, {"LRS_OFFLINE": "1"} | env)  # downloads came before
     say(f"  done in {time.perf_counter() - start:.0f} s")
     return notebook
-
-
-@contextmanager
-def _progress() -> Iterator[Path]:
-    """A file whose new lines appear on the terminal: a kernel's prints end up in its notebook."""
-    done = Event()
-
-    def echo() -> None:
-        with log.open(encoding="utf-8") as lines:
-            last = False
-            while not last:
-                last = done.wait(0.2)
-                for line in lines:
-                    say(f"  {line}", end="")
-
-    with TemporaryDirectory() as folder:
-        log = Path(folder, "progress")
-        log.touch()
-        thread = Thread(target=echo)
-        thread.start()
-        try:
-            yield log
-        finally:
-            done.set()
-            thread.join()
 
 
 def _rerun(name: str, plan: Plan, folder: Path) -> bool:
@@ -136,8 +101,10 @@ def _rerun(name: str, plan: Plan, folder: Path) -> bool:
     if plan.lacks_tables(name):
         say(f"{name}\n  skipped: it measures none of the chosen tables")
         return True
+    verdicts.file(folder, name).unlink(missing_ok=True)  # they must not outlive a failure
     try:
-        _save(_execute(name, plan.profile, plan.parameters, folder), target)
+        given = {"profile": plan.profile, "out": str(folder.resolve())} | plan.parameters
+        _save(_execute(name, given), target)
     except NotebookError as error:
         say(f"  failed: {error}")
         if error.notebook:
@@ -176,23 +143,13 @@ def _compare(folder: Path) -> bool:
 
 def _publish(plan: Plan, folder: Path) -> list[str]:
     """Make the run the record, and redraw its notebooks from it. Return those that fail."""
-    chosen = set(plan.notebooks)
-    records = [record for record in Record.all(folder) if chosen & set(record.about["notebooks"])]
+    records = records_of(plan.notebooks, folder)
     _refuse_missing([table for record in records for table in record.missing])
-    stale = set()
     for record in records:
-        readers = {*record.about["notebooks"], *Record(paths.ROOT, record.name).about["notebooks"]}
-        record.about["notebooks"] = sorted(name for name in readers if not is_overview(name))
-        record.save(paths.ROOT)
-        stale |= {name[:2] for name in readers - chosen}
+        record.root = paths.ROOT
+        record.save()
     say("Redrawing from the new record")
-    failed = _redraw_all(plan)
-    if records and not any(map(is_overview, chosen)):
-        stale.add("00")
-    if stale:
-        numbers = " ".join(sorted(stale))
-        say(f"Others show these results too: lrs reproduce {numbers} --profile recorded --in-place")
-    return failed
+    return _redraw_all(plan)
 
 
 def _redraw_all(plan: Plan) -> list[str]:
@@ -205,19 +162,21 @@ def _redraw(name: str) -> bool:
     before = source(name).read_bytes()
     with TemporaryDirectory() as scratch:
         try:
-            notebook = _execute(name, "recorded", {}, Path(scratch), committed=True)
+            notebook = _execute(name, {"out": scratch}, LRS_DATA_DIR=scratch)  # as under nbval
         except NotebookError as error:
             say(f"  failed, and left as it was: {error}")
             return False
         if stale := [record.name for record in Record.all(Path(scratch))]:
-            say(f"  failed: its options are not those recorded for {', '.join(stale)}")
+            say(f"  failed: there is no record with its options for {', '.join(stale)}")
             return False
         if source(name).read_bytes() != before:
             say("  failed: it was edited meanwhile, and those edits are kept")
             return False
-        for figure in Path(scratch).glob("figures/*"):
-            write(paths.ROOT / "figures" / figure.name, figure.read_bytes())
-    _save(notebook, source(name))
+        for made in [*Path(scratch).glob("figures/*.png"), *Path(scratch).glob("data/**/*.csv")]:
+            write(paths.ROOT / made.relative_to(scratch), made.read_bytes())
+    cells = notebook.cells
+    notebook.cells = [c for c in cells if "injected-parameters" not in c.metadata.get("tags", [])]
+    _save(tidy(notebook), source(name))
     return True
 
 

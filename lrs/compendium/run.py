@@ -1,211 +1,231 @@
-"""A notebook's link to its results: the recorded ones, or those of a rerun."""
+"""A chapter's link to its results: the recorded ones, or those of a rerun."""
 
 import json
-import os
+import sys
 import textwrap
 import time
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
-from IPython.display import Image, display
+from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
 from lrs import datasets
-from lrs.compendium import look
-from lrs.compendium.experiment import Experiment, Settings, settings_of, table_names
-from lrs.compendium.records import Record, write
+from lrs.compendium import bench, export, verdicts
+from lrs.compendium.plan import pick
+from lrs.compendium.records import GUESTS, Record
+from lrs.compendium.settings import Settings, settings_of
 from lrs.support import paths
+from lrs.support.files import write
 
-
-class _Shown(NamedTuple):
-    """An experiment's results in this run: where they are, and on which tables."""
-
-    experiment: Experiment
-    record: Record
-    tables: list[str]
-
-    def notes(self) -> list[str]:
-        """A sentence on the tables that were sampled, and one on those that are missing."""
-        sampled: dict[int, list[str]] = {}
-        for table in self.tables:
-            cap = self.record.stamps[table]["settings"]["max_rows"]
-            if cap and not self.experiment.synthetic:
-                sampled.setdefault(cap, []).append(table)
-        notes = [f"Sampled to {cap:,} rows: {', '.join(names)}." for cap, names in sampled.items()]
-        if missing := [table for table in self.experiment.tables if table not in self.tables]:
-            notes.append(f"Missing from this run: {', '.join(missing)}.")
-        return notes
+Experiment = Callable[[str, Any, np.random.Generator], Iterable[dict[str, Any]]]
 
 
 class Run:
-    """Where a notebook gets its results and puts its figures. It also sets the look.
+    """Where a chapter gets its results, and puts its figures, tables and verdicts.
 
-        run = Run(profile, out, seed=seed, repeats=repeats, max_rows=max_rows, tables=tables)
-        frame = run.results(EXPERIMENT, bins=bins)
-        run.describe()
-        run.check(EXPERIMENT, ["wine"])
-        run.show(figure, "03_times", EXPERIMENT)
+    The profile "recorded" shows `data/results/`, and never downloads. Any other profile, any
+    overridden setting and any other option reruns. Files are written only under `out`.
 
-    The profile "recorded" shows `data/results/`, and never downloads. Any other profile, or any
-    overridden setting, reruns. `tables` narrows either. Files are written only under `out`.
-    `run.settings` has the seed for work that a notebook does outside any experiment.
+    `settings` has the seed for work outside an experiment. `own` holds the files among `tables`,
+    and `algorithms` the researcher's functions, both by name.
     """
 
     def __init__(
         self,
+        chapter: int,
         profile: str = "recorded",
         out: str | Path | None = None,
         *,
-        seed: int | None = None,
-        repeats: int | None = None,
-        max_rows: int | None = None,
-        tables: str | Sequence[str] | None = None,
+        tables: Any = None,
+        decision: Any = None,
+        algorithms: Any = None,
+        **settings: int | None,
     ) -> None:
-        self._runner = json.loads(os.environ.get("LRS_RUNNER", "{}"))  # set by `lrs reproduce`
-        given = self._given(seed=seed, repeats=repeats, max_rows=max_rows, tables=tables)
+        [self.chapter] = pick([str(chapter)])
         self.profile = profile
-        self.tables = table_names(given.pop("tables", None))
-        self.settings = settings_of(profile, **given)
-        self.recorded = profile == "recorded" and not given
+        self.settings = settings_of(profile, **settings)
+        self.recorded = profile == "recorded" and all(s is None for s in settings.values())
+        self.tables = list(bench.table_sources(tables))
+        self.own = bench.own_tables(tables, decision)
+        self.algorithms = bench.own_algorithms(algorithms)
+        self._guests = {  # with a digest of each file, so that an edit is measured anew
+            name: zlib.crc32(Path(file).read_bytes())
+            for file, _, name in (s.rpartition(":") for s in bench.algorithm_sources(algorithms))
+        }
         self.out = None if out is None else Path(out).expanduser().resolve()
         if self.out == paths.ROOT:
             raise ValueError("out would overwrite the record; use `lrs reproduce --in-place`")
-        self._fresh: dict[str, Record] = {}
-        self._shown: dict[str, _Shown] = {}
-        self._unavailable: dict[str, str] | None = None
-        look.apply()
+        self._notes: dict[str, str] = {}
+        self._machines: set[str] = set()
+        self._claims: dict[str, tuple[str, str, str]] = {}
+        self._unavailable: dict[str, str] = {}
 
-    def results(self, experiment: Experiment, **options: Any) -> pd.DataFrame:
-        """The experiment's tidy results on the tables at hand, with the column `table` first.
+    def measure(
+        self,
+        name: str,
+        experiment: Experiment,
+        tables: Sequence[str],
+        *,
+        keys: Sequence[str],
+        exact: Sequence[str],
+        options: Mapping[str, Any] | None = None,
+        check: Sequence[str] = (),
+        max_rows: int | None = None,
+        repeated: bool = False,
+        own: bool = True,
+        synthetic: bool = False,
+        guests: bool = False,
+    ) -> pd.DataFrame:
+        """The rows that `experiment(table_name, raw_table, random)` yields on each table at hand.
 
-        `options` override the experiment's own, unless None. One name holds one set of options:
-        to compare several values, loop inside `measure`.
+        - `keys` identify a row within a table. `exact` are the columns that every rerun must
+          reproduce, so no times. `options` are all the parameters that the rows depend on.
+        - `check` names small bundled tables. Where the record is shown, one repeat is computed
+          again on them and must equal it, so that a stale record fails.
+        - `max_rows` caps the rows in every profile, by a seeded sample that keeps their order.
+        - If `repeated`, it is called once a repeat, and the column `repeat` is added.
+        - The researcher's files join the tables, unless `own` is false.
+        - If `synthetic`, `tables` are the names of cases, and `raw_table` is None.
+        - `guests` says that it also runs `self.algorithms`. Rows with one of their names as a key
+          are not compared with the record.
         """
-        wanted = replace(self.settings, options=self._options(experiment, options))
-        planned = self._planned(experiment)
-        record = Record(paths.ROOT, experiment.name)
-        if self.recorded and not record.stamps:
-            raise FileNotFoundError(
-                f"{experiment.name} has no record; `lrs reproduce NOTEBOOK --in-place` makes one"
-            )
-        as_recorded = all(
-            s["settings"]["options"] == wanted.options for s in record.stamps.values()
-        )
-        if self.recorded and as_recorded:
-            tables = [table for table in planned if table in record.stamps]
-        else:
-            fresh, tables = self._rerun(experiment, wanted)
-            record = fresh if tables else record  # with no rows to give, the record has the columns
-        self._shown[experiment.name] = _Shown(experiment, record, tables)
-        return record.frame(tables)
+        options = json.loads(json.dumps(options or {}))  # as a stamp gives them back
+        if guests and self.algorithms:
+            options[GUESTS] = self._guests
+        planned = [t for t in tables if synthetic or t in self.tables]
+        planned += list(self.own) if own and not synthetic else []
+        keys = ["repeat", *keys] if repeated else list(keys)
+        layout = {"keys": keys, "exact": list(exact), "repeated": repeated, "synthetic": synthetic}
 
-    def check(self, experiment: Experiment, tables: Iterable[str]) -> None:
-        """Recompute one repeat on these tables, and assert that it equals the results shown.
+        def rerun(record: Record, table: str, settings: Settings) -> None:
+            start = time.perf_counter()
+            raw = None if synthetic else self._sample(table, settings)
+            rows = [
+                {"table": table} | ({"repeat": repeat} if repeated else {}) | row
+                for repeat in range(settings.repeats)
+                for row in experiment(table, raw, np.random.default_rng([settings.seed, repeat]))
+            ]
+            # As objects, so that a count stays whole beside a gap.
+            frame = pd.DataFrame(rows, columns=None if rows else ["table", *keys], dtype=object)
+            if frame.duplicated(["table", *keys]).any():
+                raise ValueError(f"the keys of {name} do not identify its rows on {table}")
+            record.about |= layout
+            record.add(table, settings, frame, time.perf_counter() - start)
 
-        Name small bundled tables: this is what fails a stale record under nbval.
-        """
-        _, shown, present = self._about(experiment)
-        again = Record(None, experiment.name)
-        for table in tables:
-            if table not in experiment.tables:
-                raise ValueError(f"{experiment.name} has no table {table!r}")
-            if table in present and (settings := shown.settings(table)):
-                settings = replace(settings, repeats=1)
-                again.add(experiment, table, settings, experiment.measured(table, settings))
-                if difference := again.difference(shown, table):
-                    raise AssertionError(f"{experiment.name} is not as recorded. {difference}")
-            elif table in self._planned(experiment):
-                raise AssertionError(f"{experiment.name} has no results on {table}")
-        if again.stamps:
-            columns, names = ", ".join(experiment.exact), ", ".join(again.stamps)
-            print(f"Recomputed on {names}, and equal to the results shown: {columns}.")
+        record = committed = Record(paths.ROOT, name)
+        stored = [committed.settings(table) for table in planned]
+        if self.recorded and all(settings and settings.options == options for settings in stored):
+            source, checked = "recorded run", [table for table in check if table in planned]
+            for table in checked:
+                again = Record(None, name)
+                rerun(again, table, replace(committed.settings(table), repeats=1))
+                if difference := again.difference(committed, table):
+                    raise AssertionError(f"{name} is not as recorded. {difference}")
         else:
-            print("Not recomputed: this run leaves those tables out.")
+            source, checked, record = f"rerun ({self.profile})", [], Record(self.out, name)
+            record.about |= layout | {"planned": planned, "notebooks": [self.chapter]}
+            record.save()
+            wanted = replace(self.settings, options=options)
+            wanted = wanted if repeated else replace(wanted, repeats=1)
+            if self.profile != "recorded" and not synthetic and not self._unavailable:
+                self._unavailable = datasets.ensure(t for t in planned if t not in self.own)
+            for place, table in enumerate(planned, 1):
+                settings = self._settings(table, wanted, max_rows, synthetic)
+                if record.settings(table) == settings:
+                    continue
+                if synthetic or table in self.own or datasets.is_present(table):
+                    self.say(f"{name}: {table} ({place} of {len(planned)})")
+                    rerun(record, table, settings)
+                else:
+                    record.stamps.pop(table, None)
+
+        present = [table for table in planned if table in record.stamps]
+        self._describe(record, source, present, [t for t in tables if t not in present])
+        if checked:
+            print(f"Computed again on {', '.join(checked)}, with equal {', '.join(exact)}.")
+        return (record if present else committed).frame(present)  # the record has the columns
 
     def describe(self) -> None:
-        """Print which run is shown, for every experiment asked for so far."""
-        lines: list[str] = []
-        machines: dict[str, None] = {}
-        for shown in self._shown.values():
-            experiment, record, tables = shown
-            stamps = [record.stamps[table] for table in tables]
-            machines |= {f"Measured on {s['processor']}; {s['versions']}.": None for s in stamps}
-            source = "recorded run" if record.root == paths.ROOT else f"rerun ({self.profile})"
-            facts = [source, _count(len(tables), "case" if experiment.synthetic else "table")]
-            for settings in (stamp["settings"] for stamp in stamps):
-                facts += [f"seed {settings['seed']}", _count(settings["repeats"], "repeat")]
-                facts += [f"{name} = {value}" for name, value in settings["options"].items()]
-            summary = f"{experiment.name}: {', '.join(dict.fromkeys(facts))}."
-            lines.append(" ".join([summary, *shown.notes()]))
-        print("\n".join([*lines, *machines]) or f"Profile {self.profile}: no experiments so far.")
+        """Print what the results so far were measured with."""
+        print(*sorted(self._machines), sep="\n")
 
-    def show(self, figure: Figure, name: str, experiment: Experiment | None = None) -> None:
-        """Display and close a figure; under `out`, also write it as `figures/NAME.png`.
+    def show(self, figure: Figure, name: str, experiment: str = "") -> None:
+        """Display and close a figure. Under `out`, write `figures/NAME.png` and `.pdf`.
 
         If it draws an `experiment`, a footnote names the sampled and the missing tables.
         """
-        if experiment and (notes := self._about(experiment).notes()):
-            footnote = textwrap.fill(" ".join(notes), int(16 * figure.get_figwidth()))
+        if experiment and self._notes[experiment]:
+            footnote = textwrap.fill(self._notes[experiment], int(16 * figure.get_figwidth()))
             figure.text(0.01, -0.01, footnote, va="top", fontsize=8, color="#555555")
-        picture = look.png(figure)
-        plt.close(figure)
+        png = export.picture(figure, "png")
         if self.out:
-            write(self.out / "figures" / f"{name}.png", picture)
-        display(Image(picture))
+            write(self.out / "figures" / f"{name}.png", png)
+            write(self.out / "figures" / f"{name}.pdf", export.picture(figure, "pdf"))
+        plt.close(figure)
+        display(Image(png))
 
-    def _given(self, **values: Any) -> dict[str, Any]:
-        """The values that the notebook or else `-p` sets: the overview must see every `-p` too."""
-        outer = self._runner.get("parameters", {})
-        values = {name: outer.get(name) if own is None else own for name, own in values.items()}
-        return {name: value for name, value in values.items() if value is not None}
+    def table(self, frame: pd.DataFrame, name: str) -> None:
+        """Display a frame. Under `out`, write `tables/NAME.tex`."""
+        if self.out:
+            write(self.out / "tables" / f"{name}.tex", export.latex(frame))
+        display(frame)
 
-    def _options(self, experiment: Experiment, given: dict[str, Any]) -> dict[str, Any]:
-        if unknown := sorted(given.keys() - experiment.options.keys()):
-            raise ValueError(
-                f"{experiment.name} has no option {unknown[0]}; see Experiment.options"
-            )
-        options = {**experiment.options, **self._given(**dict.fromkeys(experiment.options) | given)}
-        return json.loads(json.dumps(options))  # as a stamp gives them back
+    def claim(self, claim: str, evidence: str, verdict: str) -> None:
+        """Display a verdict, which starts with one of `verdicts.VERDICTS`, and keep it."""
+        display(Markdown(f"> {claim}\n>\n> Verdict: {verdicts.bold(verdict)}.\n>\n> {evidence}"))
+        self._claims[claim] = claim, verdict, evidence
 
-    def _planned(self, experiment: Experiment) -> list[str]:
-        return [t for t in experiment.tables if experiment.synthetic or t in self.tables]
+    def verdicts(self) -> None:
+        """Display the chapter's verdicts. Under `out`, write them for the overview to read."""
+        frame = pd.DataFrame(self._claims.values(), columns=verdicts.COLUMNS)
+        if self.out:
+            text = frame.to_csv(index=False, lineterminator="\n")
+            write(verdicts.file(self.out, self.chapter), text)
+        display(Markdown(verdicts.markdown(frame[["claim", "verdict"]])))
 
-    def _rerun(self, experiment: Experiment, wanted: Settings) -> tuple[Record, list[str]]:
-        """Measure each available table that `out` does not hold under the same settings."""
-        record = self._fresh.get(experiment.name) or Record(self.out, experiment.name)
-        self._fresh[experiment.name] = record
-        planned = record.about["planned"] = self._planned(experiment)
-        if notebook := self._runner.get("notebook"):
-            record.about["notebooks"] = sorted({*record.about["notebooks"], notebook})
-        record.save()
-        settings = {table: experiment.settings(table, wanted) for table in planned}
-        due = [table for table in planned if record.settings(table) != settings[table]]
-        for place, table in enumerate(due if experiment.synthetic else self._available(due), 1):
-            self._progress(f"{experiment.name}: {table} ({place} of {len(due)})")
-            start = time.perf_counter()
-            frame = experiment.measured(table, settings[table])
-            record.add(experiment, table, settings[table], frame, time.perf_counter() - start)
-        return record, [table for table in planned if record.settings(table) == settings[table]]
+    def say(self, line: str) -> None:
+        """Write to the terminal of `lrs reproduce`. What a cell prints goes into its notebook."""
+        if self.out:
+            print(f"  {line}", file=sys.__stdout__, flush=True)
 
-    def _available(self, tables: list[str]) -> list[str]:
-        if self.profile != "recorded" and not self._unavailable:  # one failure is enough
-            self._unavailable = datasets.ensure(tables)
-        return [table for table in tables if datasets.is_present(table)]
+    def _settings(self, table: str, wanted: Settings, cap: int | None, synthetic: bool) -> Settings:
+        """What `wanted` comes to on one table. A cap that the table fits under is no cap."""
+        cap = min(filter(None, (wanted.max_rows, cap)), default=None)
+        if synthetic:
+            return replace(wanted, max_rows=cap)
+        if table in self.own:  # with a digest, so that an edited file is measured anew
+            own = self.own[table]
+            rows, text = len(own), own.to_frame().to_csv() + str(own.decision)
+            wanted = replace(wanted, options=wanted.options | {"file": zlib.crc32(text.encode())})
+        else:
+            rows = datasets.REGISTRY[table].rows
+        return replace(wanted, max_rows=cap if cap and cap < rows else None)
 
-    def _progress(self, line: str) -> None:
-        if log := self._runner.get("progress"):
-            with Path(log).open("a", encoding="utf-8") as file:
-                print(line, file=file)
+    def _sample(self, table: str, settings: Settings) -> Any:
+        raw = self.own[table] if table in self.own else datasets.load_dataset(table)
+        if not settings.max_rows:
+            return raw
+        random = np.random.default_rng(settings.seed)
+        return raw.take(np.sort(random.choice(len(raw), settings.max_rows, replace=False)))
 
-    def _about(self, experiment: Experiment) -> _Shown:
-        if experiment.name not in self._shown:
-            self.results(experiment)
-        return self._shown[experiment.name]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    def _describe(self, record: Record, source: str, tables: list[str], absent: list[str]) -> None:
+        facts, sampled = [source], []
+        for table in tables:
+            stamp = record.stamps[table]
+            settings = stamp["settings"]
+            self._machines.add(f"Measured on {stamp['processor']}; {stamp['versions']}.")
+            facts += [f"seed {settings['seed']}", f"repeats {settings['repeats']}"]
+            if settings["max_rows"] and not record.about["synthetic"]:
+                sampled.append(table)
+                cap = settings["max_rows"]
+        notes = [f"Sampled to {cap:,} rows: {', '.join(sampled)}."] if sampled else []
+        notes += [f"Missing from this run: {', '.join(absent)}."] if absent else []
+        self._notes[record.name] = " ".join(notes)
+        print(f"{record.name}: {', '.join(dict.fromkeys(facts))}.", *notes)

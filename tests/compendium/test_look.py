@@ -2,7 +2,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 
-from lrs.compendium import look
+from lrs.compendium import export, look
 
 
 def drawn():
@@ -18,7 +18,7 @@ def drawn():
 
 def test_one_legend_above_the_panels_and_the_same_bytes_in_any_style():
     figure = drawn()
-    picture = look.png(figure)
+    picture = export.picture(figure, "png")
     [legend] = figure.legends
     assert [text.get_text() for text in legend.get_texts()] == ["CLRS", "DLLRS"]
     figure.draw_without_rendering()
@@ -28,7 +28,7 @@ def test_one_legend_above_the_panels_and_the_same_bytes_in_any_style():
     assert [bool(panel.get_xticklabels()) for panel in figure.axes] == [False, True, True]
 
     plt.style.use("dark_background")
-    assert look.png(drawn()) == picture
+    assert export.picture(drawn(), "png") == picture
     assert b"Software" not in picture
 
 

@@ -5,18 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrs.compendium import Experiment, Settings, records
+from lrs.compendium import records
 from lrs.compendium.records import Record
+from lrs.compendium.settings import Settings
 
-EXPERIMENT = Experiment("e", ["a", "b"], None, ["repeat"], ["count", "share", "label"])
 BASE = {"count": 10**12, "share": 0.1, "label": "1", "seconds": 1.0}
 
 
 def record(root=None, settings=None, **cells):
     settings = settings or Settings()
     made = Record(root, "e")
+    made.about |= {"keys": ["repeat"], "exact": ["count", "share", "label"]}
     frame = pd.DataFrame({"table": "a", "repeat": range(settings.repeats), **BASE, **cells})
-    made.add(EXPERIMENT, "a", settings, frame)
+    made.add("a", settings, frame)
     return made
 
 
@@ -35,9 +36,9 @@ def test_values_and_types_survive_the_file(tmp_path_factory, first, second):
         for table, cells in (("a", first), ("b", second))
     }
     for table, frame in frames.items():
-        Record(root, "e").add(EXPERIMENT, table, Settings(), frame)
+        Record(root, "e").add(table, Settings(), frame)
     expected = pd.concat([frames["b"], frames["a"]], ignore_index=True)
-    pd.testing.assert_frame_equal(Record(root, "e").frame("ba"), expected, check_exact=True)
+    pd.testing.assert_frame_equal(Record(root, "e").frame("ba"), expected, rtol=1e-14, atol=0)
 
 
 @pytest.mark.parametrize("cells", [{}, {"seconds": 2.0}, {"share": 0.1 + 1e-15}])

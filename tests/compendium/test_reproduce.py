@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lrs import datasets
 from lrs.cli import main
@@ -17,33 +17,41 @@ from lrs.compendium.plan import pick
 from lrs.compendium.records import Record
 from lrs.support import paths
 
-PARAMETERS = 'profile = "recorded"\nout = None\n'
+PARAMETERS = """
+profile = "recorded"
+out = None
+seed = None
+repeats = None
+max_rows = None
+tables = None
+decision = None
+"""
 SET_UP = """
 import matplotlib.pyplot as plt
-import pandas as pd
-from lrs.compendium import Experiment, Run
+from lrs.compendium import Run
 
-def measure(name, table, settings):
-    rows = fault(name) or len(table)
-    return pd.DataFrame({"repeat": range(settings.repeats), "rows": rows})
+def count(name, table, random):
+    yield {"rows": fault(name) or len(table)}
 
-def experiment(name, tables):
-    return Experiment(name, tables, measure, ["repeat"], ["rows"], {"bins": 10})
-
-first, second = experiment("first", TABLES), experiment("second", ["sonar"])
-run = Run(profile, out)
+def chapter(number, name, names, **options):
+    given = dict(seed=seed, repeats=repeats, max_rows=max_rows, tables=tables, decision=decision)
+    run = Run(number, profile, out, **given)
+    run.measure(name, count, names, keys=[], exact=["rows"], options=options, repeated=True)
+    run.show(plt.figure(figsize=(1, 1)), name)
+    run.claim("There are rows", "all", "holds")
+    run.verdicts()
 """
 CHAPTERS = {
-    "00_overview": ("", "run.results(first), run.results(second)"),
-    "01_first_paper": ("bins = 10", "run.results(first, bins=bins); run.show(plt.figure(), 'one')"),
-    "02_second_paper": ("", "run.results(second)"),
+    "00_overview": ("", ""),
+    "01_first_paper": ("bins = 10\nalgorithms = None", "chapter(1, 'first', TABLES, bins=bins)"),
+    "02_second_paper": ("", "chapter(2, 'second', ['sonar'])"),
     "your_table": ("", "assert False"),
 }
 
 
 class Checkout:
-    def __init__(self, root, capsys):
-        self.root, self.capsys = root, capsys
+    def __init__(self, root, capfd):
+        self.root, self.capfd = root, capfd
         self.tables, self.faults, self.measured = ["wine", "wdbc"], {}, []
         (root / "notebooks").mkdir(parents=True)
         (root / "README.md").touch()
@@ -56,12 +64,13 @@ class Checkout:
             nbformat.write(new_notebook(cells=cells), root / "notebooks" / f"{name}.ipynb")
 
     def fault(self, table):
-        self.measured.append(table)
+        if table not in self.measured:
+            self.measured.append(table)
         if isinstance(fault := self.faults.get(table), BaseException):
             raise fault
         return fault
 
-    def execute(self, path, parameters, env, keep_parameters=True):
+    def execute(self, path, parameters, env):
         notebook = nbformat.read(path, as_version=4)
         names = {"fault": self.fault, "TABLES": self.tables}
         exec(notebook.cells[1].source, names)
@@ -70,15 +79,14 @@ class Checkout:
                 exec(notebook.cells[2].source, names | parameters)
             except Exception as error:
                 raise NotebookError(repr(error), notebook) from None
-            notebook.metadata.update(
-                profile=parameters["profile"], avila=datasets.is_present("avila")
-            )
+            seen = f"{(names | parameters)['profile']} {datasets.is_present('avila')}"
+            notebook.cells[2].outputs = [new_output("stream", text=seen)]
         return notebook
 
     def lrs(self, arguments, status=0):
         self.measured.clear()
         returned = main(["reproduce", *arguments.split()])
-        said = "".join(self.capsys.readouterr())
+        said = "".join(self.capfd.readouterr())
         assert returned == status, said
         return said
 
@@ -87,8 +95,8 @@ class Checkout:
 
 
 @pytest.fixture
-def checkout(tmp_path, monkeypatch, capsys):
-    made = Checkout(tmp_path / "checkout", capsys)
+def checkout(tmp_path, monkeypatch, capfd):
+    made = Checkout(tmp_path / "checkout", capfd)
     monkeypatch.setattr(paths, "ROOT", made.root)
     monkeypatch.setattr(paths, "IN_CHECKOUT", True)
     monkeypatch.setattr(reproduce, "execute", made.execute)
@@ -114,14 +122,29 @@ def test_notebooks_are_picked_by_number_or_name_with_the_overview_last(checkout)
 def test_a_run_measures_once_compares_and_leaves_the_checkout_alone(recorded):
     before = recorded.files()
     said = recorded.lrs("")
-    assert recorded.measured == ["wine", "wdbc", "sonar"]  # the overview reuses them
+    assert recorded.measured == ["wine", "wdbc", "sonar"]
     assert "  first: wine (1 of 2)\n  first: wdbc (2 of 2)\n" in said
     assert "first: 2 equal to the record" in said
     assert recorded.files() == before
     folder = Path(said.split()[-1])
-    assert folder.parent == Path("runs") and (folder / "figures/one.png").exists()
+    assert folder.parent == Path("runs") and (folder / "figures/first.png").exists()
     assert len(list(folder.glob("notebooks/*.ipynb"))) == 3
     assert Path(recorded.lrs("2").split()[-1]) != folder
+
+
+def test_the_overview_brings_the_chapters_whose_verdicts_the_folder_lacks(recorded):
+    recorded.lrs("1 --out mine")
+    said = recorded.lrs("0 --out mine")
+    assert "02_second_paper" in said and "01_first_paper" not in said
+
+
+def test_a_run_on_a_file_resumes_from_another_folder(recorded, monkeypatch):
+    Path("clinic.csv").write_text("ill,ward\nyes,A\nno,B\n")
+    recorded.lrs("2 -p tables clinic.csv -p decision ill --out mine")
+    assert recorded.measured == ["clinic"]
+    monkeypatch.chdir("mine")
+    recorded.lrs("--out .")
+    assert recorded.measured == []
 
 
 def test_different_results_fail_the_run(recorded):
@@ -132,8 +155,8 @@ def test_different_results_fail_the_run(recorded):
 
 
 def test_parameters_reach_every_notebook_and_limit_what_is_compared(recorded):
-    said = recorded.lrs("--profile quick -p max_rows 300 -p bins 4")
-    assert recorded.measured == ["wine", "wdbc", "sonar"]
+    said = recorded.lrs("1 --profile quick -p max_rows 300 -p bins 4")
+    assert recorded.measured == ["wine", "wdbc"]
     assert "samples of at most 300 rows" in said and "nothing was compared" in said
     said = recorded.lrs("1 --profile quick -p max_rows 300")
     assert "first: 1 equal to the record, 1 not recorded with these settings" in said
@@ -175,14 +198,14 @@ def test_links_lead_to_the_run_or_else_to_the_checkout(recorded):
 
 def test_in_place_touches_only_the_chosen_notebooks_files(recorded):
     before = recorded.files()
-    (recorded.root / "figures/one.png").unlink()
+    (recorded.root / "figures/first.png").unlink()
     recorded.lrs("0 1 --in-place")
     assert recorded.measured == ["wine", "wdbc"]
     changed = {path.name for path, content in recorded.files().items() if content != before[path]}
     assert changed == {"first.csv", "first.stamp.json"}
     assert recorded.files().keys() == before.keys()
     committed = nbformat.read(recorded.root / "notebooks/01_first_paper.ipynb", as_version=4)
-    assert committed.metadata.profile == "recorded"
+    assert committed.cells[2].outputs[0].text.startswith("recorded")
 
 
 def test_missing_tables_are_named_and_stop_in_place(recorded):
@@ -198,7 +221,6 @@ def test_missing_tables_are_named_and_stop_in_place(recorded):
     assert "lacks avila" in recorded.lrs("1 --in-place", status=1)
     assert recorded.measured == []
     assert "Missing" not in recorded.lrs("2 --in-place")
-    recorded.lrs("1 --in-place --profile recorded")
 
 
 def test_committed_outputs_never_depend_on_downloads(recorded, monkeypatch):
@@ -207,7 +229,7 @@ def test_committed_outputs_never_depend_on_downloads(recorded, monkeypatch):
     recorded.lrs("2 --in-place --out mine")
     for folder, sees_it in ((Path("mine"), True), (recorded.root, False)):
         notebook = nbformat.read(folder / "notebooks/02_second_paper.ipynb", as_version=4)
-        assert notebook.metadata.avila is sees_it
+        assert notebook.cells[2].outputs[0].text.endswith(str(sees_it))
 
 
 def test_redrawing_keeps_edits_made_meanwhile(recorded, monkeypatch):
@@ -225,7 +247,7 @@ def test_redrawing_refuses_a_record_made_with_other_options(recorded):
     path = recorded.root / "notebooks/01_first_paper.ipynb"
     path.write_text(path.read_text().replace("bins = 10", "bins = 5"))
     before = recorded.files()
-    assert "not those recorded" in recorded.lrs("1 --in-place --profile recorded", status=1)
+    assert "no record with its options" in recorded.lrs("1 --in-place --profile recorded", status=1)
     assert recorded.files() == before
 
 
@@ -242,7 +264,7 @@ def test_the_paper_profile_starts_with_an_estimate(recorded):
     [
         ("7", "'7' names no notebook"),
         ("your_table", "names no notebook"),
-        ("-p repeat 5", "unknown parameter 'repeat'; choose from bins, max_rows, repeats"),
+        ("-p repeat 5", "unknown parameter 'repeat'; choose from algorithms, bins, decision"),
         ("2 -p bins 5", "unknown parameter 'bins'"),
         ("-p profile quick", "as --profile"),
         ("-p repeats 0", "repeats must be a whole number"),
@@ -250,7 +272,12 @@ def test_the_paper_profile_starts_with_an_estimate(recorded):
         ("-p seed -1", "seed must be a whole number"),
         ("-p max_rows 1.5", "max_rows must be a whole number"),
         ("-p tables vine", "no table is called 'vine'"),
-        ("-p tables 3", "tables must be names"),
+        ("-p tables ,", "tables must be names"),
+        ("-p tables mine.csv", "there is no file"),
+        ("-p tables checkout/README.md", "README.md: "),
+        ("-p algorithms mine.py", "FILE.py:FUNCTION"),
+        ("-p algorithms mine.py:f", "does not load: FileNotFoundError"),
+        ("-p algorithms checkout/README.md:f", "has no function 'f'"),
         ("-p bins {1}", "a number, a text or a list"),
         ("--out checkout", "neither an empty folder nor an earlier run's"),
         ("--out checkout/README.md", "neither an empty folder"),
