@@ -1,3 +1,4 @@
+import copy
 import pickle
 from collections import Counter
 
@@ -69,6 +70,22 @@ class Updates(RuleBasedStateMachine):
         with pytest.raises(ValueError, match="nothing was removed"):
             self.live.remove(frame_of([*self.rows, stranger or self.rows[0]]))
 
+    @rule(count=st.integers(200, 600), pick=st.integers(0, 199))
+    def add_hundreds_of_measurements(self, count, pick):
+        batch = [(new + 0.5, f"word {new}", 0.5, f"class {new}") for new in range(count)]
+        before = pickle.dumps(self.live)
+        with pytest.raises(ValueError, match="measurements in 'number'"):
+            self.live.add(frame_of(batch))
+        with pytest.raises(ValueError, match="nothing was removed"):
+            self.live.remove(frame_of([batch[pick]]))
+        assert pickle.dumps(self.live) == before
+
+    @rule(batch=rows)
+    def change_a_copy(self, batch):
+        other = copy.copy(self.live)
+        other.add(frame_of(batch))
+        other.remove(frame_of(self.rows))
+
     @invariant()
     def equals_a_rebuild(self):
         table = self.rebuilt()
@@ -107,6 +124,44 @@ def test_a_bad_batch_changes_nothing(live, batch, cause):
     pd.testing.assert_frame_equal(live.snapshot().to_frame(), before)
     live.add(pd.DataFrame({"a": [0.5], "d": ["y"]}))
     assert live.region_sizes("y") == {"positive": 2, "boundary": 0, "negative": 1}
+
+
+def test_a_refused_batch_lends_no_row_its_values():
+    live = lrs.LiveTable(lrs.DecisionTable(pd.DataFrame({"a": [0, 1], "b": ["x", "y"], "d": "n"})))
+    refused = pd.DataFrame({"a": np.arange(300) + 0.5, "b": "x", "d": "n"})
+    with pytest.raises(ValueError, match="measurements"):
+        live.add(refused)
+    for row in range(300):
+        with pytest.raises(ValueError, match=f"row {row} of the batch"):
+            live.remove(refused[row : row + 1])
+    assert len(live) == 2
+
+
+def test_only_the_values_that_are_there_make_measurements(live):
+    def batch(values):
+        return pd.DataFrame({"a": values, "d": "y"})
+
+    live.add(batch(range(30)))
+    with pytest.raises(ValueError, match="measurements"):
+        live.add(batch([30]))
+    live.remove(batch([0]))
+    live.add(batch([30]))
+    assert len(live) == 32
+
+
+def test_rows_of_no_weight_are_neither_added_nor_missed():
+    frame = pd.DataFrame({"a": [0, 1], "d": ["y", "n"], "w": [2, 0]})
+    live = lrs.LiveTable(lrs.DecisionTable(frame, "d", "w"))
+    live.remove(frame.assign(w=[1, 0]))
+    assert live.snapshot().to_frame().to_numpy().tolist() == [[0, "y", 1]]
+
+
+def test_a_snapshot_keeps_the_order_of_categories():
+    size = pd.Categorical(["small", "large"], ["small", "large"], ordered=True)
+    live = lrs.LiveTable(lrs.DecisionTable(pd.DataFrame({"size": size, "d": 0})))
+    assert live.snapshot().to_frame()["size"].dtype == size.dtype
+    live.add(pd.DataFrame({"size": ["huge"], "d": 0}))
+    assert set(live.snapshot().to_frame()["size"]) == {"small", "large", "huge"}
 
 
 def test_a_class_that_left_is_no_concept(live):

@@ -1,166 +1,109 @@
 """Counts per granule and class, kept up to date batch by batch: the inside of a LiveTable."""
 
-from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from lrs._engine.counting import tally
 from lrs._engine.granules import Registry, number_columns
-from lrs._engine.packing import Packed, pack
-from lrs.table.encoding import MOST_FRACTIONAL_VALUES, Column, read_only
+from lrs._engine.packing import Column, Packed, pack
 
+Codes = list[np.ndarray]  # int32 from 0, for each attribute and then for the class
 _FOLLOWED = 8  # so many classes are followed from the start, and others from their first query
 
 
-class Batch(NamedTuple):
-    """For each column, the decision last: codes (-1 for missing) and the values they stand for."""
-
-    columns: list[tuple[np.ndarray, list[Hashable]]]
-    weights: np.ndarray
-
-
-class Counts:
+class LiveCounts:
     """Each granule's size, each cell's count (a cell is one class in one granule), and a profile.
 
     The profile says how many granules have each (class, count, size). Regions depend on nothing
-    else, and it is far shorter than the table. Values keep their codes from batch to batch, with
-    0 for missing. An instance starts empty, with room for the values of ``batches`` and more.
+    else, and it is far shorter than the table.
     """
 
-    def __init__(self, batches: Sequence[Batch], categorical: Sequence[bool]) -> None:
-        self.values: list[dict[Hashable, int]] = [{} for _ in categorical]
-        self._categorical, self._fractional, self._bits = categorical, set[int](), []
-        for batch in batches:
-            self._learn(batch)
-        self._bits = [max(8, (4 * len(values)).bit_length()) for values in self.values]
-        self._layout = self._pack([np.empty(0, np.int32)] * len(self.values))
+    def __init__(self, codes: Codes, weights: np.ndarray) -> None:
+        self._build(codes, weights)
+
+    def _build(self, codes: Codes, weights: np.ndarray) -> None:
+        # Each attribute gets room for four times its values, and for 256 at least.
+        self._room = [max(256, 4 * int(column.max(initial=0))) for column in codes[:-1]]
+        self._layout = self._pack([column[:0] for column in codes])
         self._granules, self._cells = Registry(len(self._layout.words)), Registry(1)
-        self._size, self._count, self.per_class = (np.zeros(1, np.int64) for _ in range(3))
-        self._live, self._followed = 0, list(range(1, min(len(self.values[-1]), _FOLLOWED) + 1))
+        self._size, self._count = np.zeros((2, 1), np.int64)
+        self._filled = 0  # the cells that hold rows
+        self._followed: list[int] = []  # the classes in the profile
         self._profile, self._alike = np.empty((3, 0), np.uint64), np.empty(0, np.int64)
+        self.add(codes, weights)
+        for code in range(1, min(codes[-1].max(initial=0), _FOLLOWED) + 1):
+            self._follow(code)
 
-    @property
-    def measured(self) -> list[int]:
-        """The columns that have come to hold measurements."""
-        return [c for c in sorted(self._fractional) if len(self.values[c]) > MOST_FRACTIONAL_VALUES]
-
-    def worn_out(self) -> bool:
-        """Whether most of the memory is held by rows that have left."""
-        return self._cells.keys.shape[1] > 2 * self._live + 4096
-
-    def add(self, batch: Batch) -> bool:
-        """Count a batch in. False, and no count changed, if there is no room for its values."""
-        self._learn(batch)
-        self.per_class = _grown(self.per_class, len(self.values[-1]) + 1)
-        if self.measured or any(len(v) >> b for v, b in zip(self.values, self._bits, strict=True)):
-            return False
-        words, classes = self._encode(batch)
-        granule = self._granules.enter(words)
-        cell = self._cells.enter(_cell_keys(granule, classes))
+    def add(self, codes: Codes, weights: np.ndarray) -> None:
+        """Count rows in, or out where their weights are negative."""
+        too_wide = any(c.max(initial=0) > room for c, room in zip(codes, self._room, strict=False))
+        mostly_empty = self._cells.keys.shape[1] > 2 * self._filled + 4096
+        if too_wide or (mostly_empty and (weights > 0).all()):
+            # Like a list that doubles: rare enough that the cost per row stays constant.
+            held, counts = self.contents()
+            self._build(list(map(np.append, held, codes)), np.append(counts, weights))
+            return
+        granule = self._granules.enter(self._pack(codes).words)
+        cell = self._cells.enter(_cell_keys(granule, codes[-1]))
         self._size = _grown(self._size, self._granules.keys.shape[1])
         self._count = _grown(self._count, self._cells.keys.shape[1])
-        self._apply(granule, cell, classes, batch.weights)
-        return True
 
-    def remove(self, batch: Batch) -> int | None:
-        """Count a batch out, or change nothing and give the position of a row that is not there."""
-        words, classes = self._encode(batch)
-        granule = self._granules.find(words)
-        cell = self._cells.find(_cell_keys(granule, classes))
-        for (codes, values), known in zip(batch.columns, self.values, strict=True):
-            if unknown := [code for code, value in enumerate(values) if value not in known]:
-                cell[np.isin(codes, unknown)] = -1
-        same, cells = pd.factorize(cell)
-        wanted = tally(same, len(cells), batch.weights)[same]
-        absent = (wanted > np.where(cell < 0, 0, self._count[cell])) & (batch.weights > 0)
-        if absent.any():
-            return int(absent.argmax())
-        rows = cell >= 0
-        self._apply(granule[rows], cell[rows], classes[rows], -batch.weights[rows])
-        return None
+        # A granule's new size changes the profile of every followed class that it holds.
+        followed = np.array(self._followed, np.int64)[:, None]
+        affected = self._cells.find(_cell_keys(_distinct(granule), followed))
+        affected, changed = affected[affected >= 0], _distinct(cell)
+        self._update_profile(affected, -1)
+        self._filled -= np.count_nonzero(self._count[changed])
+        np.add.at(self._size, granule, weights)
+        np.add.at(self._count, cell, weights)
+        self._filled += np.count_nonzero(self._count[changed])
+        self._update_profile(affected, 1)
+
+    def lacks(self, codes: Codes, weights: np.ndarray) -> np.ndarray:
+        """Which rows are here less often than among the given ones."""
+        cell = self._cells.find(_cell_keys(self._granules.find(self._pack(codes).words), codes[-1]))
+        cells, same = np.unique(cell, return_inverse=True)
+        return (cell < 0) | (tally(same, len(cells), weights)[same] > self._count[cell])
 
     def profile(self, code: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each (count, size) among a class's granules, and how many granules have it."""
         if code not in self._followed:
-            cells = np.flatnonzero(self._count)
-            self._merge([self._describe(cells[self._owners(cells)[1] == code])], [1])
-            self._followed.append(code)
+            self._follow(code)
         mine = self._profile[0] == code
         return *self._profile[1:, mine].astype(np.int64), self._alike[mine]
 
-    def contents(self) -> Batch:
-        """Every distinct row that is there, once, with its count."""
+    def contents(self) -> tuple[Codes, np.ndarray]:
+        """Every distinct row that is here, once, and its count."""
         cells = np.flatnonzero(self._count)
-        owners, classes = self._owners(cells)
-        rows = replace(self._layout, words=self._granules.keys.take(owners, axis=1))
-        columns = []
-        for column, known in enumerate(self.values):
-            codes = classes if known is self.values[-1] else rows.codes(column).astype(np.intp)
-            used = np.bincount(codes, minlength=len(known) + 1)[1:] > 0
-            renumbered = np.append(-1, np.cumsum(used) - 1).astype(np.int32)
-            columns.append((renumbered[codes], list(compress(known, used))))
-        return Batch(columns, self._count[cells])
+        granules, classes = self._owners(cells)
+        rows = replace(self._layout, words=self._granules.keys.take(granules, axis=1))
+        codes = [rows.codes(attribute).astype(np.int32) for attribute in range(len(self._room))]
+        return [*codes, classes.astype(np.int32)], self._count[cells]
 
-    def _learn(self, batch: Batch) -> None:
-        for column, (_, values) in enumerate(batch.columns):
-            known = self.values[column]
-            for value in values:
-                if value not in known:
-                    known[value] = len(known) + 1
-                    if isinstance(value, float) and value % 1 > 0 and not self._categorical[column]:
-                        self._fractional.add(column)
-
-    def _encode(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        codes = [
-            np.array([*(known.get(value, 0) for value in values), 0], np.int32).take(local)
-            for (local, values), known in zip(batch.columns, self.values, strict=True)
-        ]
-        return self._pack(codes).words, codes[-1]
-
-    def _pack(self, codes: Sequence[np.ndarray]) -> Packed:
-        pairs = zip(codes[:-1], self._bits, strict=False)
-        return pack(
-            [Column(read_only(values), 0, 2**bits - 1) for values, bits in pairs], len(codes[-1])
-        )
-
-    def _apply(
-        self, granule: np.ndarray, cell: np.ndarray, classes: np.ndarray, weights: np.ndarray
-    ) -> None:
-        # A granule's new size changes the profile of every followed class that it holds.
-        touched = _distinct(granule[self._size[granule] > 0])
-        held = self._cells.find(_cell_keys(touched, np.array(self._followed, np.int64)[:, None]))
-        held = held[(held >= 0) & (self._count[held] > 0)]
-        before, empty = self._describe(held), self._count[cell] == 0
-        np.add.at(self._size, granule, weights)
-        np.add.at(self._count, cell, weights)
-        np.add.at(self.per_class, classes, weights)
-        now = self._count[cell] > 0
-        filled, emptied = _distinct(cell[empty & now]), _distinct(cell[~empty & ~now])
-        self._live += len(filled) - len(emptied)
-        followed = np.bincount(self._followed, minlength=len(self.per_class)) > 0
-        held = np.append(held[self._count[held] > 0], filled[followed[self._owners(filled)[1]]])
-        self._merge([before, self._describe(held)], [-1, 1])
+    def _pack(self, codes: Codes) -> Packed:
+        columns = [Column(c, 0, room) for c, room in zip(codes, self._room, strict=False)]
+        return pack(columns, len(codes[-1]))
 
     def _owners(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The granule and the class of each cell."""
         keys = self._cells.keys[0].view(np.int64)[cells]
         return keys >> 32, keys & (2**32 - 1)
 
-    def _describe(self, cells: np.ndarray) -> np.ndarray:
-        """(class, count, size) for each cell."""
-        granules, classes = self._owners(cells)
-        return np.array([classes, self._count[cells], self._size[granules]]).view(np.uint64)
+    def _follow(self, code: int) -> None:
+        cells = np.flatnonzero(self._count)
+        self._update_profile(cells[self._owners(cells)[1] == code], 1)
+        self._followed.append(code)
 
-    def _merge(self, parts: Sequence[np.ndarray], signs: Sequence[int]) -> None:
-        keys = np.concatenate([self._profile, *parts], axis=1)
-        change = np.concatenate([self._alike, np.repeat(signs, [part.shape[1] for part in parts])])
-        same, leaders = number_columns(keys)
-        alike = tally(same, len(leaders), change)
-        self._profile, self._alike = keys.take(leaders[alike > 0], axis=1), alike[alike > 0]
+    def _update_profile(self, cells: np.ndarray, sign: int) -> None:
+        """Put the cells that hold rows into the profile, or with a sign of -1 take them out."""
+        cells = cells[self._count[cells] > 0]
+        granules, classes = self._owners(cells)
+        entries = np.array([classes, self._count[cells], self._size[granules]], np.uint64)
+        entries = np.concatenate([self._profile, entries], axis=1)
+        same, leaders = number_columns(entries)
+        alike = tally(same, len(leaders), np.append(self._alike, np.full(len(cells), sign)))
+        self._profile, self._alike = entries.take(leaders[alike > 0], axis=1), alike[alike > 0]
 
 
 def _cell_keys(granules: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -169,14 +112,10 @@ def _cell_keys(granules: np.ndarray, classes: np.ndarray) -> np.ndarray:
 
 
 def _distinct(numbers: np.ndarray) -> np.ndarray:
-    # Sorting is several times as fast as the hashing of np.unique and pd.unique.
+    """``np.unique``, whose hashing is several times as slow as this sort."""
     numbers = np.sort(numbers)
-    return np.append(numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]])
+    return numbers[np.diff(numbers, prepend=-1) > 0]
 
 
 def _grown(counts: np.ndarray, length: int) -> np.ndarray:
-    if length <= len(counts):
-        return counts
-    grown = np.zeros(2 * length, np.int64)
-    grown[: len(counts)] = counts
-    return grown
+    return counts if length <= len(counts) else np.pad(counts, (0, 2 * length - len(counts)))

@@ -1,17 +1,61 @@
 """A table that changes: rows come and go in batches, in the user's own names and values."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable
+from copy import deepcopy
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lrs._engine.counts import Batch, Counts
+from lrs._engine.counting import tally
+from lrs._engine.counts import LiveCounts
 from lrs.approximation.regions import region_sizes, row_regions
 from lrs.support.messages import listed, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, row_counts
 from lrs.table.decision_table import DecisionTable, checked
-from lrs.table.encoding import Values, arrays, encode, factorize
+from lrs.table.encoding import MOST_FRACTIONAL_VALUES, arrays, encode, factorize, read_only
 from lrs.thresholds import Threshold, thresholds
+
+
+class _Given(NamedTuple):
+    """A column of a batch. Row i holds ``values[position[i]]``, or nothing at position -1."""
+
+    position: np.ndarray
+    values: list[Hashable]
+
+
+class _Codebook:
+    """The values that a column holds now, with their codes (from 1; 0 is missing) and rows."""
+
+    def __init__(self) -> None:
+        self.codes: dict[Hashable, int] = {}
+        self.rows = Counter[Hashable]()
+        self._spare: list[int] = []  # the codes of values that have left
+
+    def encode(self, given: _Given) -> np.ndarray:
+        """Each row's code. The column must hold all the values."""
+        codes = np.array([*map(self.codes.get, given.values), 0], np.int32)
+        return read_only(codes.take(given.position))
+
+    def count(self, given: _Given, weights: np.ndarray) -> None:
+        """Count rows in, or out if their weights are negative."""
+        changes = tally(given.position + 1, len(given.values) + 1, weights)[1:]
+        for value, change in zip(given.values, changes.tolist(), strict=True):
+            if value not in self.codes:
+                self.codes[value] = self._spare.pop() if self._spare else len(self.codes) + 1
+            self.rows[value] += change
+            if self.rows[value] == 0:
+                del self.rows[value]
+                self._spare.append(self.codes.pop(value))
+
+    def would_be_measured(self, given: _Given) -> bool:
+        """Whether the column would hold measurements once it had these values too."""
+        new = [value for value in given.values if value not in self.codes]
+        # A column with more values than these has no fractions, so the rest change nothing.
+        held = islice(reversed(self.codes), MOST_FRACTIONAL_VALUES + 1)
+        return bool(new) and encode(np.fromiter([*held, *new], object), None) is None
 
 
 class LiveTable:
@@ -26,34 +70,39 @@ class LiveTable:
     def __init__(self, table: DecisionTable) -> None:
         self.attributes, self.decision = checked(table).attributes, table.decision
         self.cuts, self._weights = dict(table.cuts), table.weight_column
-        self._names = [*self.attributes, self.decision]
-        self._categorical = {n for n in self._names if isinstance(table.arrays[n], pd.Categorical)}
+        self._books = {name: _Codebook() for name in (*self.attributes, self.decision)}
+        self._categorical = {
+            name: values.dtype
+            for name, values in table.arrays.items()
+            if isinstance(values, pd.Categorical)
+        }
         table.positions()  # refuses measurements before any work is done
-        self._counts = self._count([self._batch(table.arrays)])
+        self._length = 0
+        self._counts = LiveCounts(*self._admit(table.raw))
 
     def __len__(self) -> int:
-        return int(self._counts.per_class.sum())
+        return self._length
 
     def __repr__(self) -> str:
         return f"<LiveTable: {len(self):,} rows, {len(self.attributes):,} attributes>"
 
+    def __copy__(self) -> "LiveTable":
+        return deepcopy(self)
+
     def add(self, frame: pd.DataFrame) -> None:
         """Add rows. New values and new classes are fine; cuts stay as they were fitted."""
-        batch = self._read(frame)
-        if len(self) + int(batch.weights.sum()) >= 2**53:
-            raise ValueError("a table stands for fewer than 2**53 rows")
-        if self._counts.worn_out() or not self._counts.add(batch):
-            # Like a list that doubles: rare enough that the cost per row stays constant.
-            self._counts = self._count([self._counts.contents(), batch])
+        self._counts.add(*self._admit(frame))
 
     def remove(self, frame: pd.DataFrame) -> None:
         """Remove rows, matched by their values. If one is not there, none is removed."""
-        absent = self._counts.remove(self._read(frame))
-        if absent is not None:
-            raise ValueError(
-                f"row {frame.index[[absent]].tolist()[0]!r} of the batch is not in the table, or "
-                "not as often as the batch has it; nothing was removed"
-            )
+        batch, weights, index = self._read(frame)
+        for name, (position, values) in batch.items():
+            unknown = [value not in self._books[name].codes for value in values]
+            _refuse_absent(index, np.array([*unknown, False])[position])
+        codes = [self._books[name].encode(given) for name, given in batch.items()]
+        _refuse_absent(index, self._counts.lacks(codes, weights))
+        self._counts.add(codes, -weights)
+        self._count_values(batch, -weights)
 
     def region_sizes(
         self, concept: Hashable, alpha: Threshold = 0.7, beta: Threshold = 0.3
@@ -62,9 +111,9 @@ class LiveTable:
         alpha, beta = thresholds(alpha, beta)
         if not isinstance(concept, Hashable):
             raise TypeError("a LiveTable has no row order, so its concept is a class, not a mask")
-        classes, present = self._counts.values[-1], self._counts.per_class
-        if concept not in classes or not present[classes[concept]]:
-            raise ValueError(no_such_class(concept, [c for c in classes if present[classes[c]]]))
+        classes = self._books[self.decision].codes
+        if concept not in classes:
+            raise ValueError(no_such_class(concept, classes))
         inside, size, alike = self._counts.profile(classes[concept])
         # Granules with equal counts act as one, of two weighted rows: inside and outside.
         weights = np.concatenate([inside * alike, (size - inside) * alike])
@@ -75,44 +124,65 @@ class LiveTable:
 
     def snapshot(self) -> DecisionTable:
         """The rows as they are now: each distinct one once, weighted by its count."""
-        contents, columns = self._counts.contents(), {}
-        for name, (codes, values) in zip(self._names, contents.columns, strict=True):
-            known = pd.Series(values)
+        (codes, counts), columns = self._counts.contents(), {}
+        for (name, book), column in zip(self._books.items(), codes, strict=True):
+            known = pd.Series(list(book.codes))
+            position = pd.Index(book.codes.values(), int).get_indexer(column)
             if name in self.cuts:
-                columns[name] = as_intervals(np.array([*values, -1])[codes], self.cuts[name])
-            elif name in self._categorical:
-                columns[name] = pd.Categorical(known).take(codes, allow_fill=True)
-            else:
-                if known.dtype.kind in "iub" and (codes < 0).any():
-                    known = known.convert_dtypes()  # as floats, large integers would merge
-                columns[name] = known.array.take(codes, allow_fill=True)
+                columns[name] = as_intervals(np.array([*known, -1])[position], self.cuts[name])
+                continue
+            if dtype := self._categorical.get(name):
+                known = known.astype(dtype if known.isin(dtype.categories).all() else "category")
+            elif known.dtype.kind in "iub" and (position < 0).any():
+                known = known.convert_dtypes()  # as floats, large integers would merge
+            columns[name] = known.array.take(position, allow_fill=True)
         weights = "count" if self._weights is None else self._weights
         while weights in columns:
             weights = f"{weights}_"
-        frame = pd.DataFrame(columns | {weights: contents.weights})
+        frame = pd.DataFrame(columns | {weights: counts})
         return DecisionTable(frame, self.decision, weights, cuts=self.cuts)
 
-    def _read(self, frame: pd.DataFrame) -> Batch:
+    def _read(self, frame: pd.DataFrame) -> tuple[dict[Hashable, _Given], np.ndarray, pd.Index]:
+        """The columns, weights and index of a batch's rows, without those of weight 0."""
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"a batch is a pandas DataFrame, not {type(frame)}")
-        given, wanted = arrays(frame), set(self._names)
+        given, wanted = arrays(frame), set(self._books)
         if (names := given.keys() - {self._weights}) != wanted:
             faults = {"lacks": wanted - names, "also has": names - wanted}
             said = " and ".join(f"{verb} {listed(some)}" for verb, some in faults.items() if some)
             raise ValueError(f"a batch needs the table's columns, but it {said}")
-        return self._batch(given)
-
-    def _batch(self, given: dict[Hashable, Values]) -> Batch:
-        given = given | {name: bins_of(given[name], name, cuts) for name, cuts in self.cuts.items()}
-        columns = [factorize(given[n], encode(given[n], n), sort=False) for n in self._names]
+        weights = np.ones(len(frame), np.int64)
         if self._weights in given:
-            return Batch(columns, row_counts(given[self._weights], self._weights))
-        return Batch(columns, np.ones(len(given[self.decision]), np.int64))
+            weights = row_counts(given[self._weights], self._weights)
+        if not weights.all():
+            return self._read(frame[weights > 0])
+        given |= {name: bins_of(given[name], name, cuts) for name, cuts in self.cuts.items()}
+        batch = {
+            name: _Given(*factorize(given[name], encode(given[name], name), sort=False))
+            for name in self._books
+        }
+        return batch, weights, frame.index
 
-    def _count(self, batches: Sequence[Batch]) -> Counts:
-        counts = Counts(batches, [name in self._categorical for name in self._names])
-        if names := [self._names[column] for column in counts.measured]:
+    def _admit(self, frame: pd.DataFrame) -> tuple[list[np.ndarray], np.ndarray]:
+        """The codes and weights of rows to add. Nothing changes until every check has passed."""
+        batch, weights, _ = self._read(frame)
+        if len(self) + int(weights.sum()) >= 2**53:
+            raise ValueError("a table stands for fewer than 2**53 rows")
+        plain = (name for name in batch if name not in self._categorical)
+        if names := [name for name in plain if self._books[name].would_be_measured(batch[name])]:
             raise ValueError(measurements(names))
-        for batch in batches:
-            counts.add(batch)
-        return counts
+        self._count_values(batch, weights)
+        return [self._books[name].encode(given) for name, given in batch.items()], weights
+
+    def _count_values(self, batch: dict[Hashable, _Given], weights: np.ndarray) -> None:
+        self._length += int(weights.sum())
+        for name, given in batch.items():
+            self._books[name].count(given, weights)
+
+
+def _refuse_absent(index: pd.Index, absent: np.ndarray) -> None:
+    if absent.any():
+        raise ValueError(
+            f"row {index[absent].tolist()[0]!r} of the batch is not in the table, or "
+            "not as often as the batch has it; nothing was removed"
+        )
