@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from lrs import papers as papers
     from lrs.approximation.live import LiveTable as LiveTable
     from lrs.approximation.regions import regions as regions
+    from lrs.approximation.relations import Dominance as Dominance
+    from lrs.approximation.relations import Neighbourhood as Neighbourhood
     from lrs.datasets import load_dataset as load_dataset
     from lrs.induction.exact_rules import rules as rules
     from lrs.reading import read_table as read_table
@@ -24,7 +26,9 @@ __version__ = "0.1.0"
 # Names load on first use, so that `lrs --help` does not wait for pandas and numba.
 _HOME = {
     "DecisionTable": "table.decision_table",
+    "Dominance": "approximation.relations",
     "LiveTable": "approximation.live",
+    "Neighbourhood": "approximation.relations",
     "all_reducts": "reduction.exact",
     "core": "reduction.reducts",
     "is_reduct": "reduction.reducts",

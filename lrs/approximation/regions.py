@@ -1,7 +1,7 @@
 """The positive, boundary and negative regions of a concept, in linear time."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -12,6 +12,7 @@ from lrs._engine.compile import kernel
 from lrs._engine.counting import tally
 from lrs._engine.granules import first_equal
 from lrs._engine.threads import in_slices
+from lrs.approximation.relations import Relation, approximations
 from lrs.table.decision_table import DecisionTable, Names, checked
 from lrs.thresholds import ACCEPT, Threshold, thresholds, verdicts
 
@@ -30,6 +31,7 @@ class Regions:
     attributes: tuple[Hashable, ...]
     index: pd.Index
     weights: np.ndarray | None
+    relation: Relation | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         self.region.flags.writeable = self.concept.flags.writeable = False
@@ -80,22 +82,30 @@ def regions(
     alpha: Threshold = 0.7,
     beta: Threshold = 0.3,
     attributes: Names = None,
+    relation: Relation | None = None,
 ) -> Regions:
     """The regions of a concept X, given as a class or as a boolean mask.
 
     A granule with no row of X is negative. If its share of X is at least α, its rows of X are
     positive and the others boundary. Otherwise it is boundary above β and negative at or below.
+    A ``relation``, `Dominance` or `Neighbourhood`, makes the granules in place of equality.
 
     >>> table = DecisionTable(pd.DataFrame({"a": [0, 0, 1, 1, 2], "d": list("yyynn")}))
     >>> regions(table, "y", alpha=0.7, beta=0.3)
     <Regions at α = 7/10, β = 3/10: 2 positive, 2 boundary, 1 negative>
     """
     alpha, beta = thresholds(alpha, beta)
-    positions, mask = checked(table).positions(attributes), table.mask(concept)
-    first = first_equal(table.packed.words, table.packed.masks(positions))
-    region = row_regions(first, mask, table.weights, alpha, beta)
-    names = tuple(table.attributes[position] for position in positions)
-    return Regions(region, mask, alpha, beta, names, table.raw.index, table.weights)
+    positions = checked(table).positions(attributes, uncut=relation is not None)
+    names, mask = tuple(table.attributes[position] for position in positions), table.mask(concept)
+    if relation is None:
+        first = first_equal(table.packed.words, table.packed.masks(positions))
+        region = row_regions(first, mask, table.weights, alpha, beta)
+    else:
+        lower, upper = approximations(table, relation, names, mask, alpha, beta)
+        region = np.add(lower, upper, dtype=np.uint8)
+    return Regions(
+        region, mask, alpha, beta, names, table.raw.index, table.weights, relation=relation
+    )
 
 
 def row_regions(

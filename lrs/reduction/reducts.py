@@ -3,13 +3,16 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import pandas as pd
 
 from lrs._engine.granules import first_equal
+from lrs.approximation.relations import Relation
+from lrs.reduction.conflicts import Conflicts
 from lrs.reduction.greedy import additions, deletions, errors, indispensable, suffices
-from lrs.reduction.kinds import Preserve, Relabelled, relabel
+from lrs.reduction.kinds import Preserve, relabel
 from lrs.support.messages import listed
 from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable
@@ -71,6 +74,7 @@ def reduct(
     preserve: Preserve = "maximum_distribution",
     heuristic: str = "entropy",
     tolerance: float = 0.0,
+    relation: Relation | None = None,
 ) -> Reduct:
     """A valid and minimal reduct: a greedy search, then a deletion pass.
 
@@ -78,14 +82,22 @@ def reduct(
     The search looks one attribute ahead, so it can miss a small reduct, such as a parity, whose
     attributes say nothing one at a time. ``minimum_reduct`` cannot.
 
+    Under a ``relation`` a reduct keeps the consistent rows, but for the share ``tolerance``.
+
     >>> frame = pd.DataFrame({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "d": [0, 1, 0, 1]})
     >>> reduct(DecisionTable(frame))
     <Reduct: 'b'>
     """
     if heuristic not in HEURISTICS:
         raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
+    if relation is not None:
+        conflicts = Conflicts(table, preserve, relation)
+        allowed = _allowed_errors(conflicts.total, tolerance)
+        keeps = partial(conflicts.suffices, allowed=allowed)
+        found = conflicts.additions(heuristic, allowed)
+        return pruned(table.attributes, found, keeps, table.unlabelled)
     problem = relabel(table, preserve)
-    allowed, names = _allowed_errors(problem, tolerance), table.attributes
+    allowed, names = _allowed_errors(problem.whole.total, tolerance), table.attributes
     whole, added = problem.whole, {}
     with progress("reduct") as report:
         candidates = problem.packed.varying(problem.attributes)
@@ -119,13 +131,22 @@ def pruned(
     return Reduct(tuple(names[a] for a in sorted(added.keys() - dropped)), tuple(steps), unlabelled)
 
 
-def core(table: DecisionTable, preserve: Preserve = "maximum_distribution") -> tuple[Hashable, ...]:
+def core(
+    table: DecisionTable,
+    preserve: Preserve = "maximum_distribution",
+    relation: Relation | None = None,
+) -> tuple[Hashable, ...]:
     """The attributes that every reduct holds.
 
     >>> frame = pd.DataFrame({"a": [0, 0, 1], "b": [0, 1, 0], "c": [0, 1, 0], "d": [0, 1, 1]})
     >>> core(DecisionTable(frame))
     ('a',)
     """
+    if relation is not None:
+        conflicts = Conflicts(table, preserve, relation)
+        everything = set(conflicts.attributes)
+        needed = (not conflicts.suffices(sorted(everything - {a})) for a in conflicts.attributes)
+        return tuple(compress(table.attributes, needed))
     problem = relabel(table, preserve)
     return tuple(table.attributes[a] for a in indispensable(problem.whole, problem.attributes))
 
@@ -135,6 +156,7 @@ def is_reduct(
     attributes: Iterable[Hashable],
     preserve: Preserve = "maximum_distribution",
     tolerance: float = 0.0,
+    relation: Relation | None = None,
 ) -> Check:
     """Whether the attributes are a reduct, and if not, why.
 
@@ -142,8 +164,15 @@ def is_reduct(
     >>> is_reduct(DecisionTable(frame), ["a", "b"])
     <Not a reduct: 'a' can be spared>
     """
+    if relation is not None:
+        conflicts = Conflicts(table, preserve, relation)
+        keeps = partial(conflicts.suffices, allowed=_allowed_errors(conflicts.total, tolerance))
+        chosen, remark = table.positions(attributes, uncut=True), left_out(table.unlabelled)
+        if keeps(chosen):
+            return _minimality(table, chosen, keeps, remark)
+        return _invalidity(table, conflicts.witnesses(chosen), "conflict", remark)
     problem = relabel(table, preserve)
-    allowed, chosen = _allowed_errors(problem, tolerance), table.positions(attributes)
+    allowed, chosen = _allowed_errors(problem.whole.total, tolerance), table.positions(attributes)
     if foreign := [table.attributes[a] for a in sorted(set(chosen) - set(problem.attributes))]:
         raise ValueError(f"the regions to preserve were computed without {listed(foreign)}")
     remark = left_out(problem.unlabelled)
@@ -151,19 +180,28 @@ def is_reduct(
         first = first_equal(problem.packed.words, problem.packed.masks(chosen))
         later = (problem.labels != problem.labels[first]).argmax()
         one, other = problem.rows[[first[later], later]].tolist()
-        labels = " and ".join(map(repr, table.raw.index[[one, other]].tolist()))
-        reason = f"rows {labels} agree on these attributes but must be told apart"
         if allowed:
-            reason += f"; {errors(problem, chosen):,} rows are outvoted where {allowed:,} may be"
-        return Check(False, False, reason + remark, rows=(one, other))
-    for attribute in deletions(chosen, partial(suffices, problem, allowed=allowed)):
+            outvoted = errors(problem, chosen)
+            remark = f"; {outvoted:,} rows are outvoted where {allowed:,} may be{remark}"
+        return _invalidity(table, (one, other), "agree", remark)
+    return _minimality(table, chosen, partial(suffices, problem, allowed=allowed), remark)
+
+
+def _invalidity(table: DecisionTable, rows: tuple[int, int], verb: str, remark: str) -> Check:
+    labels = " and ".join(map(repr, table.raw.index[list(rows)].tolist()))
+    reason = f"rows {labels} {verb} on these attributes but must be told apart{remark}"
+    return Check(False, False, reason, rows=rows)
+
+
+def _minimality(table: DecisionTable, chosen: list[int], enough: Callable, remark: str) -> Check:
+    for attribute in deletions(chosen, enough):
         spare = table.attributes[attribute]
         return Check(True, False, f"{spare!r} can be spared{remark}", spare=spare)
     return Check(True, True, f"the attributes suffice and none can be spared{remark}")
 
 
-def _allowed_errors(problem: Relabelled, tolerance: float) -> int:
+def _allowed_errors(total: int, tolerance: float) -> int:
     share = exact(tolerance, "tolerance")
     if not 0 <= share.numerator <= share.denominator:
         raise ValueError(f"tolerance is a share of the rows, from 0 to 1, not {tolerance}")
-    return share.numerator * problem.whole.total // share.denominator
+    return share.numerator * total // share.denominator

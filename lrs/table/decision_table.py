@@ -178,14 +178,15 @@ class DecisionTable:
             raise ValueError(f"the mask has shape {mask.shape}, the table {len(self):,} rows")
         return mask.astype(bool, copy=False)
 
-    def positions(self, attributes: Names = None) -> list[int]:
-        """Where the attributes stand, in column order. Measurements are refused."""
+    def positions(self, attributes: Names = None, uncut: bool = False) -> list[int]:
+        """Where the attributes stand, in column order. Measurements need ``uncut``."""
         if attributes is None:
             found = list(range(len(self.attributes)))
         else:
             names = [attributes] if isinstance(attributes, str) else attributes
             found = sorted({self._position[known(n, self._position, "attribute")] for n in names})
-        if measured := [self.attributes[p] for p in found if self.attributes[p] in self._measured]:
+        measured = [self.attributes[p] for p in found if self.attributes[p] in self._measured]
+        if measured and not uncut:
             raise ValueError(measurements(measured))
         return found
 

@@ -1,0 +1,112 @@
+"""What a reduct must keep under a relation: the rows that conflict with no other.
+
+Neighbours conflict when their classes differ. Under dominance, a row conflicts with those of a
+better class that it dominates. Dropping an attribute only adds conflicts, so the usual greedy
+search and deletion pass apply.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from lrs._engine.related import count_related
+from lrs.approximation.relations import Dominance, Relation, as_points, ordered, placed, row_weights
+from lrs.reduction.greedy import Addition, forward
+from lrs.support.progress import progress
+from lrs.table.decision_table import DecisionTable, checked
+
+SAMPLE = 1000  # rows on which the candidates of one step are scored
+# What a row with n conflicts costs.
+_COSTS = {"entropy": np.log1p, "dependency": np.sign, "consistency": np.positive}
+
+
+class Conflicts:
+    """A table under a relation, with the rows that are ``consistent`` on all attributes."""
+
+    def __init__(self, table: DecisionTable, preserve: object, relation: Relation) -> None:
+        if preserve != "positive_region":
+            raise ValueError(
+                f"with a relation, preserve must be 'positive_region', not {preserve!r}"
+            )
+        self.coordinates = placed(checked(table), relation, table.attributes)
+        self.shape = relation.shape
+        self.labels = _grades(table) if isinstance(relation, Dominance) else table.labels
+        self.weights = row_weights(table) * (self.labels >= 0)
+        self.total = int(self.weights.sum())
+        self.attributes = list(range(len(table.attributes)))
+        # Sorted by value, so that no sample depends on the order of the rows.
+        rows = np.lexsort([self.labels, *as_points(self.coordinates, len(table)).T])
+        self.rows = rows[self.weights[rows] > 0]
+        if not len(self.rows):
+            raise ValueError(f"no row has a decision in {table.decision!r}")
+        self.consistent = self.rows[self.count(self.attributes, self.rows, self.rows, 1) == 0]
+
+    def count(
+        self, attributes: Sequence[int], rows: np.ndarray, others: np.ndarray, enough: float
+    ) -> np.ndarray:
+        """The weight of the ``others`` that each row conflicts with, until it is ``enough``.
+
+        The classes are halved again and again, and each half meets its twin. So two different
+        classes meet exactly once, and a row is asked about only log(classes) times.
+        """
+        points = as_points([self.coordinates[a] for a in attributes], len(self.labels))
+        found = np.zeros(len(rows), np.int64)
+        for depth in range(int(self.labels.max()).bit_length()):
+            halves, their_halves = self.labels[rows] >> depth, self.labels[others] >> depth
+            for half in np.unique(halves):
+                mine, twin = halves == half, others[their_halves == half ^ 1]
+                sign = 1 if half % 2 else -1  # the better half looks up its cones, the worse down
+                pair = sign * points[rows[mine]], sign * points[twin]
+                found[mine] += count_related(self.shape, *pair, self.weights[twin], enough)
+        return found
+
+    def lost(self, attributes: Sequence[int], rows: np.ndarray) -> np.ndarray:
+        """Those of the rows that have a conflict on these attributes."""
+        return rows[self.count(attributes, rows, self.rows, 1) > 0]
+
+    def witnesses(self, attributes: Sequence[int]) -> tuple[int, int]:
+        """A consistent row that these attributes lose, and a row that it conflicts with."""
+        one = self.lost(attributes, self.consistent).min(keepdims=True)
+        return one.item(), self.rows[self.count(attributes, self.rows, one, 1) > 0].min().item()
+
+    def suffices(self, attributes: Sequence[int], allowed: int = 0) -> bool:
+        """Whether at most ``allowed`` consistent rows have a conflict on these attributes."""
+        return self.weights[self.lost(attributes, self.consistent)].sum() <= allowed
+
+    def additions(self, heuristic: str, allowed: int) -> dict[int, tuple[float, float]]:
+        """Add the attribute that leaves the lost rows the fewest conflicts, until few are lost.
+
+        Each comes with its cost and the share of the rows that are still lost.
+        """
+        added: dict[int, tuple[float, float]] = {}
+
+        def step(lost: np.ndarray, left: list[int]) -> Addition:
+            ends = self.weights[lost].cumsum()
+            sample = lost[ends.searchsorted(range(0, ends[-1], ends[-1] // SAMPLE + 1), "right")]
+            cost, best = min(
+                (_COSTS[heuristic](self.count([*added, a], sample, self.rows, np.inf)).mean(), a)
+                for a in left
+            )
+            return Addition(best, cost, len(sample) * len(left), self.lost([*added, best], lost))
+
+        def done(lost: np.ndarray) -> bool:
+            return self.weights[lost].sum() <= allowed
+
+        with progress("reduct") as report:
+            start = self.lost([], self.consistent)
+            for attribute, cost, _, lost in forward(start, self.attributes, step, done):
+                added[attribute] = cost, self.weights[lost].sum() / self.total
+                report(f"{len(added)} attributes, {len(lost):,} rows undecided")
+        return added
+
+
+def _grades(table: DecisionTable) -> np.ndarray:
+    """Each row's class, numbered from the worst, or -1 if it has none."""
+    decision = table.raw[table.decision]
+    if not ordered(decision) and not ordered(decision := decision.astype(object)):
+        raise ValueError(
+            f"dominance needs an order on the classes: make {table.decision!r} numbers, or "
+            "pd.Categorical(values, [worst, ..., best], ordered=True)"
+        )
+    return pd.factorize(decision, sort=True)[0]
