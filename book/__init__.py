@@ -1,0 +1,1 @@
+"""The chapters and the docs as a static site."""
