@@ -4,41 +4,37 @@ All take arrays or DataFrames, with text and missing values. Inside, columns go 
 they have any, and otherwise by x0, x1, ...
 """
 
-from collections.abc import Callable, Hashable
-from itertools import compress, islice
+from collections.abc import Hashable
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length, column_or_1d
-from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lrs.induction.exact_rules import describe, induce, ranking
-from lrs.induction.matching import Matcher
+from lrs.induction.learning import learn
+from lrs.induction.rule_list import RuleList
+from lrs.reduction.greedy import additions
 from lrs.reduction.kinds import relabel
 from lrs.reduction.reducts import reduct
-from lrs.support.messages import no_such_class
 from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
 from lrs.table.cuts import equal_frequency
 from lrs.table.decision_table import DecisionTable, Names
-from lrs.table.encoding import Values, arrays
-from lrs.thresholds import DEFER, VERDICTS, Threshold, thresholds, verdicts
-
-Columns = dict[Hashable, Values]
+from lrs.table.encoding import arrays
+from lrs.thresholds import Threshold, thresholds
 
 
 def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each row's position in the sorted classes, and those classes."""
     if y is None:
         raise ValueError("this estimator requires y to be passed, but the target y is None")
-    if isinstance(y, pd.Series) and isinstance(y.dtype, np.dtype | pd.StringDtype):
-        y = y.to_numpy()  # scikit-learn takes far longer to do the same
-    if not (isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "iubO"):
-        y = column_or_1d(y, warn=True)
-    labels, classes = pd.factorize(y, sort=True)
+    labels, classes = pd.factorize(column_or_1d(y, warn=True), sort=True)
     if labels.min(initial=0) < 0:
         raise ValueError("Input y contains NaN: leave out the rows that have no class")
     if classes.dtype == object:
@@ -48,19 +44,19 @@ def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
     return labels, classes
 
 
-def _weights(columns: Columns, labels: np.ndarray | None, sample_weight: Any) -> np.ndarray | None:
-    """The weights as counts, once all three are known to have one length."""
+def _weights(frame: pd.DataFrame, labels: Any, sample_weight: Any, whole: bool = True) -> Any:
+    """The weights or None, once all three are known to have one length."""
     weights = None if sample_weight is None else column_or_1d(sample_weight, dtype=float)
-    check_consistent_length(next(iter(columns.values())), labels, weights)
+    check_consistent_length(frame, labels, weights)
     if weights is None:
         return None
-    if not (weights.any() and (weights >= 0).all() and (weights == weights.round()).all()):
-        raise ValueError("sample_weight counts rows: whole numbers from 0 up, not all zero")
-    return row_counts(weights, "sample_weight")
+    if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise ValueError("sample_weight counts rows: finite numbers from 0 up, not all zero")
+    return row_counts(weights, "sample_weight") if whole else weights
 
 
 class _OnTables(BaseEstimator):
-    """From scikit-learn's X and y to a decision table, and back."""
+    """From scikit-learn's X and y to a frame whose columns have names."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -71,60 +67,56 @@ class _OnTables(BaseEstimator):
             tags.transformer_tags.preserves_dtype = ["float64"]
         return tags
 
-    def _names(self) -> list[str]:
-        if hasattr(self, "feature_names_in_"):
-            return self.feature_names_in_.tolist()
-        return [f"x{i}" for i in range(self.n_features_in_)]
-
-    def _columns(self, X: Any, reset: bool = False) -> Columns:
+    def _frame(self, X: Any, reset: bool = False) -> pd.DataFrame:
         if not reset:
             check_is_fitted(self)
         if isinstance(X, list | tuple):  # NumPy would turn the numbers of a mixed list into text
             X = np.array(X, object)
+        elif hasattr(X, "to_pandas"):  # polars, whose way to NumPy turns everything into floats
+            X = X.to_pandas(integer_object_nulls=True)
         as_it_is = isinstance(X, pd.DataFrame) and not X.empty
-        X = validate_data(
-            self, X, reset=reset, skip_check_array=as_it_is, dtype=None, ensure_all_finite=False
-        )
-        if not as_it_is:
-            frame = pd.DataFrame(X, copy=False)
-            X = frame.infer_objects() if X.dtype == object else frame
-        return arrays(X, self._names())
-
-    def _table(self, X: Any, y: Any, sample_weight: Any) -> tuple[DecisionTable, np.ndarray]:
-        """The table, whose decision numbers the classes, and those classes."""
-        columns = self._columns(X, reset=True)
-        labels, classes = _classes(y)
-        weights = _weights(columns, labels, sample_weight)
-        columns[0] = labels  # every attribute's name is text, so numbers cannot clash with one
-        if weights is not None:
-            columns[1] = weights
-        return DecisionTable._of_arrays(columns, None if weights is None else 1), classes
-
-    def _output(self, columns: Columns, X: Any) -> Any:
-        if _get_output_config("transform", self)["dense"] == "pandas":
-            # pandas would take bare objects for text or dates.
-            kept = {n: pd.Series(v, dtype=object) for n, v in columns.items() if v.dtype == object}
-            frame = pd.DataFrame(columns | kept)
-            return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
-        parts = list(columns.values())
-        if all(isinstance(part, np.ndarray) and part.dtype.kind in "iuf" for part in parts):
-            array = np.array(parts)
-            cast = (row for row, part in zip(array, parts, strict=True) if row.dtype != part.dtype)
-            if array.dtype.kind != "f" or not any((np.abs(row) >= 2**53).any() for row in cast):
-                return array.T  # no integer was rounded
-        array = np.stack([part.astype(object) for part in parts]).T
-        array[pd.isna(array)] = np.nan
-        return array
+        if hasattr(self, "n_features_in_") or reset:  # a loaded model finds its columns by name
+            X = validate_data(
+                self, X, reset=reset, skip_check_array=as_it_is, dtype=None, ensure_all_finite=False
+            )
+        frame = X if as_it_is else pd.DataFrame(X).infer_objects()
+        names = [name if isinstance(name, str) else f"x{at}" for at, name in enumerate(frame)]
+        return frame.set_axis(getattr(self, "feature_names_in_", names), axis=1)
 
 
-class _Discretizer(OneToOneFeatureMixin, TransformerMixin, _OnTables):
+class _Transformer(TransformerMixin, _OnTables):
+    """Gives a frame with its columns' own types where ``set_output`` asks for one.
+
+    scikit-learn would build it from one array, and has no public way to tell what was asked.
+    """
+
+    _container: str | None = None
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """As in scikit-learn."""
+        self._container = transform or self._container
+        return super().set_output(transform=transform)
+
+    def __sklearn_clone__(self) -> Self:
+        return super().__sklearn_clone__().set_output(transform=self._container)
+
+    def _output(self, frame: pd.DataFrame) -> Any:
+        if (self._container or get_config()["transform_output"]) != "default":
+            return frame
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes):
+            array = frame.to_numpy(copy=True)
+            if array.dtype.kind != "f" or not (np.abs(array) >= 2**53).any():
+                return array  # no integer was rounded
+        return frame.astype(object).to_numpy(na_value=np.nan, copy=True)
+
+
+class _Discretizer(OneToOneFeatureMixin, _Transformer):
     columns: Names
     encode: str
 
-    def _fit(
-        self, columns: Columns, labels: np.ndarray | None, bins: int, sample_weight: Any
-    ) -> Self:
-        weights = _weights(columns, labels, sample_weight)
+    def _fit(self, X: Any, labels: np.ndarray | None, bins: int, sample_weight: Any) -> Self:
+        frame = self._frame(X, reset=True)
+        weights = _weights(frame, labels, sample_weight)
         if self.encode not in ("ordinal", "interval"):
             raise ValueError(f"encode must be 'ordinal' or 'interval', not {self.encode!r}")
         asked: Any = self.columns
@@ -132,21 +124,22 @@ class _Discretizer(OneToOneFeatureMixin, TransformerMixin, _OnTables):
             asked = list(asked) if pd.api.types.is_list_like(asked) else [asked]
             if any(isinstance(column, bool | np.bool_) for column in asked):
                 raise ValueError("columns takes names or positions, not a mask")
-            at = dict(enumerate(columns))
+            at = dict(enumerate(frame))
             asked = [at.get(column, column) for column in asked]
-        self.cuts_ = fit_cuts(columns, asked, labels, bins, weights)
+        self.cuts_ = fit_cuts(arrays(frame), asked, labels, bins, weights)
         return self
 
     def transform(self, X: Any) -> Any:
         """Each value of a column that was cut becomes its bin. Missing values stay missing."""
-        columns = self._columns(X)
+        frame = self._frame(X)
+        columns = arrays(frame)
         for name, cuts in self.cuts_.items():
             bins = bins_of(columns[name], name, cuts)
             if self.encode == "ordinal":
-                columns[name] = np.where(bins < 0, np.nan, bins)
+                frame[name] = np.where(bins < 0, np.nan, bins)
             else:
-                columns[name] = as_intervals(bins, cuts)
-        return self._output(columns, X)
+                frame[name] = as_intervals(bins, cuts)
+        return self._output(frame)
 
 
 class CAIMDiscretizer(_Discretizer):
@@ -164,7 +157,7 @@ class CAIMDiscretizer(_Discretizer):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn ``cuts_``."""
-        return self._fit(self._columns(X, reset=True), _classes(y)[0], 0, sample_weight)
+        return self._fit(X, _classes(y)[0], 0, sample_weight)
 
 
 class EqualFrequencyDiscretizer(_Discretizer):
@@ -180,10 +173,10 @@ class EqualFrequencyDiscretizer(_Discretizer):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn ``cuts_``."""
         equal_frequency(np.empty(0), self.bins)  # checks bins, even if no column is to be cut
-        return self._fit(self._columns(X, reset=True), None, self.bins, sample_weight)
+        return self._fit(X, None, self.bins, sample_weight)
 
 
-class ReductSelector(SelectorMixin, _OnTables):
+class ReductSelector(SelectorMixin, _Transformer):
     """Keep the columns of ``lrs.reduct``, whose result is ``reduct_``.
 
     No estimator takes zero columns, so where the reduct is empty the most informative one is kept.
@@ -202,11 +195,17 @@ class ReductSelector(SelectorMixin, _OnTables):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn ``reduct_``."""
-        table = self._table(X, y, sample_weight)[0]
+        frame, labels = self._frame(X, reset=True), _classes(y)[0]
+        weights = _weights(frame, labels, sample_weight)
+        # Every attribute's name is text, so numbers cannot clash with one.
+        extra = {0: labels} if weights is None else {0: labels, 1: weights}
+        frame = pd.concat([frame, pd.DataFrame(extra, frame.index)], axis=1)
+        table = DecisionTable(frame, *extra)
         self.reduct_ = reduct(table, self.preserve, self.heuristic, self.tolerance)
         if not (kept := table.positions(self.reduct_.attributes)):
             problem = relabel(table, self.preserve)
-            kept = list(islice(ranking(problem.whole, problem.attributes), 1)) or [0]
+            steps = additions(problem.whole, problem.attributes, "entropy")
+            kept = [step.attribute for step in islice(steps, 1)] or [0]
         self.support_ = np.bincount(kept, minlength=self.n_features_in_) > 0
         return self
 
@@ -216,65 +215,76 @@ class ReductSelector(SelectorMixin, _OnTables):
 
     def transform(self, X: Any) -> Any:
         """The columns kept."""
-        return self._output(dict(compress(self._columns(X).items(), self.support_)), X)
+        return self._output(self._frame(X).loc[:, self.support_])
 
 
 class ThreeWayClassifier(ClassifierMixin, _OnTables):
-    """Predict from the class counts of a row's granule, and defer where they are unclear.
+    """A short list of rules, learnt from raw columns. The first rule that a row meets decides.
 
-    A row whose combination of values was never seen takes the summed counts of the rules that
-    match it. If none does, ``predict`` falls back on the class frequencies and ``decide`` defers.
-
-    >>> model = ThreeWayClassifier().fit([["a"], ["b"], ["b"], ["c"]], ["no", "no", "yes", "yes"])
-    >>> model.decide([["a"], ["b"], ["c"], ["new"]], "yes").tolist()
-    ['reject', 'defer', 'accept', 'defer']
+    >>> dose = pd.DataFrame({"dose": range(5, 120, 2)})
+    >>> model = ThreeWayClassifier().fit(dose, np.where(dose["dose"] < 60, "safe", "toxic"))
+    >>> model.decide(pd.DataFrame({"dose": [20, 90]}), "toxic").tolist()
+    ['reject', 'accept']
     """
 
     def __init__(self, alpha: Threshold = 0.7, beta: Threshold = 0.3) -> None:
         self.alpha, self.beta = alpha, beta
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Count the classes in each granule, and induce the rules."""
+        """Learn the rules and their estimates, which do not depend on α and β."""
         thresholds(self.alpha, self.beta)
-        table, self.classes_ = self._table(X, y, sample_weight)
-        self.matcher_ = Matcher(induce(table), len(self.classes_))
-        self.class_count_ = np.bincount(table.labels, table.weights).astype(np.int64)
+        frame, (labels, self.classes_) = self._frame(X, reset=True), _classes(y)
+        weights = _weights(frame, labels, sample_weight, whole=False)
+        self.rule_list_ = learn(frame, labels, self.classes_.tolist(), weights)
+        self.class_count_ = self.rule_list_.counts.sum(axis=0)
         return self
 
-    def rules(self, min_support: int = 1) -> pd.DataFrame:
-        """The rules that were learnt, as ``lrs.rules`` gives them."""
+    @property
+    def _model(self) -> RuleList:
         check_is_fitted(self)
-        return describe(self.matcher_.induced, self._names(), self.classes_, min_support)
+        return replace(self.rule_list_, alpha=self.alpha, beta=self.beta)
 
-    def _answer(self, X: Any, from_counts: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        columns = self._columns(X)
-        return np.concatenate([from_counts(block) for block in self.matcher_.evidence(columns)])
+    def _match(self, X: Any) -> np.ndarray:
+        return self._model.match(self._frame(X))
+
+    def rules(self, min_support: int = 0) -> pd.DataFrame:
+        """The rules in order, numbered from 1. ``min_support`` hides some, but they still apply."""
+        rules = self._model.rules()
+        return rules[rules["support"] >= min_support]
 
     def evidence(self, X: Any) -> np.ndarray:
-        """The counts behind every answer, as rows × ``classes_``; zeros where nothing matches."""
-        return self._answer(X, np.asarray)
-
-    def _shares(self, counts: np.ndarray) -> np.ndarray:
-        counts[~counts.any(axis=1)] = self.class_count_
-        return counts / counts.sum(axis=1, keepdims=True)
+        """The training counts of each row's rule, as rows × ``classes_``."""
+        return self._model.counts[self._match(X)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each class's share of the counts, in the order of ``classes_``."""
-        return self._answer(X, self._shares)
+        """The estimates of each row's rule, as rows × ``classes_``."""
+        return self._model.estimates[self._match(X)]
 
     def predict(self, X: Any) -> np.ndarray:
-        """The class with the largest share; the first of them on a tie."""
-        return self._answer(X, lambda counts: self.classes_[self._shares(counts).argmax(axis=1)])
+        """The class with the largest estimate; the first of them on a tie."""
+        best = self._model.estimates.argmax(axis=1)
+        return self.classes_[best][self._match(X)]
 
-    def decide(self, X: Any, concept: Any) -> np.ndarray:
-        """For each row, "accept", "defer" or "reject" that it has the class ``concept``."""
-        check_is_fitted(self)
-        classes, cuts = self.classes_.tolist(), thresholds(self.alpha, self.beta)
-        if not isinstance(concept, Hashable) or concept not in classes:
-            raise ValueError(no_such_class(concept, classes))
+    def decide(self, X: Any, concept: Hashable = None) -> np.ndarray:
+        """For each row, "accept", "defer" or "reject" that it has the class ``concept``.
 
-        def judge(counts: np.ndarray) -> np.ndarray:
-            inside, size = counts[:, classes.index(concept)].copy(), counts.sum(axis=1)
-            return np.where(size > 0, verdicts(inside, size, *cuts), DEFER)
+        With no concept the predicted class is accepted or deferred.
+        """
+        return self._model.decisions(concept)[self._match(X)]
 
-        return np.array(VERDICTS)[self._answer(X, judge)]
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Each row's rule, by number and in words, with its class and its estimate."""
+        return self._model.explain(self._frame(X))
+
+    def save(self, path: str | Path) -> None:
+        """Write the model as JSON, which `load` and ``lrs predict`` read."""
+        self._model.save(path)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """The model that `save` or ``lrs analyze`` wrote. It finds its columns by name."""
+        learnt = RuleList.load(path)
+        model = cls(learnt.alpha, learnt.beta)
+        model.rule_list_, model.class_count_ = learnt, learnt.counts.sum(axis=0)
+        model.classes_ = pd.Series(learnt.classes).to_numpy()
+        return model

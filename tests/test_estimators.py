@@ -5,8 +5,6 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks as checks
@@ -18,8 +16,6 @@ from lrs.estimators import (
     ReductSelector,
     ThreeWayClassifier,
 )
-from lrs.induction import matching
-from tests.plain import frames
 
 TRANSFORMERS = [CAIMDiscretizer(), EqualFrequencyDiscretizer(), ReductSelector()]
 DISCRETIZERS = [CAIMDiscretizer(columns=[0]), EqualFrequencyDiscretizer(2, columns=[0])]
@@ -61,7 +57,9 @@ def test_the_pipeline_is_the_library(wine):
     table = lrs.load_dataset("wine").discretize("caim")
     assert model[0].cuts_ == table.cuts
     assert tuple(model[:2].get_feature_names_out()) == lrs.reduct(table).attributes
-    pd.testing.assert_frame_equal(model[2].rules(), lrs.rules(table, lrs.reduct(table).attributes))
+    for premise in model[2].rules()["if"].iloc[:-1]:
+        for name, _, cut in map(str.split, premise.split(" and ")):
+            assert float(cut) in table.cuts[name]
 
 
 def test_bins_do_not_collapse_under_ties():
@@ -95,7 +93,7 @@ class TestDiscretizers:
 
 def test_values_with_spaces_do_not_merge():
     X = [["x y", "z"], ["x", "y z"]]
-    assert ThreeWayClassifier().fit(X, [0, 1]).predict_proba(X).tolist() == [[1, 0], [0, 1]]
+    assert ThreeWayClassifier().fit(X, [0, 1], [20, 20]).predict(X).tolist() == [0, 1]
     assert len(ReductSelector().fit(X, [0, 1]).reduct_.attributes) == 1
 
 
@@ -146,7 +144,8 @@ def test_the_output_does_not_follow_later_edits(mixed, output):
 
 def test_numpy_output_rounds_no_integer():
     X = pd.DataFrame({"code": [2**60, 2**60 + 1], "t": [0.5, 0.5]})
-    assert pipeline(columns="t").fit(X, [0, 1]).predict(X).tolist() == [0, 1]
+    model = pipeline(columns="t").fit(pd.concat([X] * 20), [0, 1] * 20)
+    assert model.predict(X).tolist() == [0, 1]
 
 
 def test_the_numbers_of_a_mixed_list_stay_numbers():
@@ -169,50 +168,10 @@ def test_an_empty_reduct_still_feeds_the_next_step():
     assert pipeline().fit(X, [7] * 4).predict(X).tolist() == [7] * 4
 
 
-@settings(max_examples=60)
-@given(frames(max_rows=30), st.integers(1, 15))
-def test_a_row_takes_its_granule_or_else_the_rules_that_match(frame, known):
-    X, y = frame.drop(columns="d"), frame["d"]
-    model = ThreeWayClassifier(0.6, 0.25).fit(X[:known], y[:known])
-    facts = [
-        {
-            f"{a} is missing" if pd.isna(v) else f"{a} = {v}".removesuffix(".0")
-            for a, v in row.items()
-        }
-        for row in X.to_dict("records")
-    ]
-    rules = [set(text.split(" and ")) - {"always"} for text in set(model.rules()["if"])]
-    shares, verdicts = model.predict_proba(X), model.decide(X, y[0])
-    for row, share, verdict in zip(facts, shares, verdicts, strict=True):
-        sources = [row] if row in facts[:known] else [rule for rule in rules if rule <= row]
-        votes = [
-            k for s in sources for k, other in zip(y, facts[:known], strict=False) if s <= other
-        ]
-        basis = votes or y[:known].tolist()
-        assert share.tolist() == [basis.count(k) / len(basis) for k in model.classes_]
-        inside = votes.count(y[0]) / len(votes) if votes else 0.5
-        assert verdict == ("accept" if inside >= 0.6 else "reject" if inside <= 0.25 else "defer")
-
-
-def test_with_no_evidence_it_defers_whatever_the_thresholds():
-    model = ThreeWayClassifier(0.5, 0.5).fit([["a"], ["b"], ["b"]], ["no", "yes", "yes"])
-    assert model.decide([["new"], [None]], "yes").tolist() == ["defer", "defer"]
-    assert model.predict([["new"]]).tolist() == ["yes"]
-
-
-def test_many_values_and_classes_in_several_blocks(monkeypatch):
-    monkeypatch.setattr(matching, "_CELLS", 7000)
-    for count in (253, 254, 255, 700):  # around where the codes outgrow a byte
-        X = np.arange(count + 1)[::-1, None]
-        shares = ThreeWayClassifier().fit(X[1:], X[1:, 0]).predict_proba(X)
-        assert (shares[0] == 1 / count).all() and (shares[:0:-1] == np.eye(count)).all()
-
-
 @pytest.mark.parametrize(
     ("model", "X", "y", "message"),
     [
         (ReductSelector(), np.arange(40)[:, None] / 7, [0, 1] * 20, "'x0'.*discretize"),
-        (ThreeWayClassifier(), np.arange(40)[:, None] / 7, [0, 1] * 20, "'x0'.*discretize"),
         (ThreeWayClassifier(0.2, 0.8), [[0]], [0], "beta <= alpha"),
         (ThreeWayClassifier(), [[0], [1]], ["a", None], "no class"),
         (ThreeWayClassifier(), [[0], [1]], [0.5, 1], "continuous"),

@@ -1,0 +1,113 @@
+"""Conditions on raw columns: which rows meet them, and how they read."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+_DAY, _EPOCH = pd.Timedelta(days=1), pd.Timestamp(0)
+_KINDS = {
+    **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal"], "number"),
+    **dict.fromkeys(["datetime64", "datetime", "date"], "date"),
+    **dict.fromkeys(["timedelta64", "timedelta"], "duration"),
+    "interval": "ordered",
+}
+
+
+def _text(value: Any) -> str:
+    """A category as it is printed, matched and saved. 1 and 1.0 are one; a bin is its top."""
+    if isinstance(value, pd.Interval) and value.closed == "right":
+        value = value.right
+    return str(value + 0).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+class Attribute(NamedTuple):
+    """A column as it was in training.
+
+    ``kind`` is "number", "date", "duration", "ordered" or "category". The last two have
+    ``levels``: the values seen, as text and in order.
+    """
+
+    name: Any
+    kind: str
+    levels: list[str]
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Attribute":
+        """The kind of a training column, and its levels."""
+        kind = _KINDS.get(pd.api.types.infer_dtype(column), "category")
+        if getattr(column.dtype, "ordered", False):
+            kind = "ordered"
+        # Floats would merge these integers. They are codes, not quantities.
+        if kind == "number" and column.dtype.kind != "f" and (column.abs() > 2**53).any():
+            kind = "category" if column.nunique() > column.astype("Float64").nunique() else kind
+        levels = []
+        if kind == "ordered":
+            levels = list(map(_text, column.dropna().drop_duplicates().sort_values()))
+        elif kind == "category":
+            levels = sorted(set(map(_text, column.dropna().unique())))
+        return cls(column.name, kind, levels)
+
+    def read(self, column: pd.Series) -> np.ndarray:
+        """Floats that conditions can test: numbers, days, or positions among the levels.
+
+        A missing value is NaN, and a level that training never saw is -1.
+        """
+        if self.kind in ("ordered", "category"):
+            codes, values = pd.factorize(column)
+            place = {level: at for at, level in enumerate(self.levels)}
+            # As in Python, 0 and 1 may stand for the truth values.
+            place = {"0": place.get("False", -1), "1": place.get("True", -1)} | place
+            return np.array([*(place.get(_text(value), -1) for value in values), np.nan])[codes]
+        if self.kind == "number":
+            read = pd.to_numeric(column, errors="coerce")
+        elif self.kind == "date":
+            dates = pd.to_datetime(column, errors="coerce", utc=True, format="ISO8601")
+            read = (dates.dt.tz_localize(None) - _EPOCH.as_unit("s")) / _DAY
+        else:
+            read = pd.to_timedelta(column, errors="coerce") / _DAY
+        if len(wrong := column[read.isna() & column.notna()]):
+            raise ValueError(
+                f"column {self.name!r} held {self.kind}s in training, but has '{wrong.iloc[0]}'"
+            )
+        return read.to_numpy(float, na_value=np.nan)
+
+    def spell(self, key: float) -> str:
+        """The value that `read` turns into this float. Text that could be misread is quoted."""
+        if self.kind == "number":
+            return _text(key)
+        if self.kind == "date":
+            return str(pd.Timestamp(round(key * 86_400), unit="s")).removesuffix(" 00:00:00")
+        if self.kind == "duration":
+            return str((key * _DAY).round("ms"))
+        text = self.levels[int(key)]
+        clear = text.isprintable() and text == text.strip() and " and " not in text
+        return text if text and clear and "," not in text else repr(text)
+
+
+class Condition(NamedTuple):
+    """``test`` is "≤" or ">" with one key, "=" or "≠" with a few, or "is missing" with none.
+
+    ``attribute`` is a position in a list of attributes, and ``keys`` are as it reads its column.
+    """
+
+    attribute: int
+    test: str
+    keys: list[float]
+
+    def met(self, attribute: Attribute, keys: np.ndarray) -> np.ndarray:
+        """Which rows meet it. A missing value meets only "is missing", and an unseen one none."""
+        if self.test == "is missing":
+            return np.isnan(keys)
+        if self.test in "=≠":
+            met = np.isin(keys, self.keys, invert=self.test == "≠")
+        else:
+            met = keys <= self.keys[0] if self.test == "≤" else keys > self.keys[0]
+        return met & (keys >= 0) if attribute.levels else met
+
+    def words(self, attribute: Attribute) -> str:
+        """Such as ``age ≤ 40`` or ``job in {cook, nurse}``."""
+        values = ", ".join(map(attribute.spell, self.keys))
+        if len(self.keys) > 1:
+            return f"{attribute.name} {'in' if self.test == '=' else 'not in'} {{{values}}}"
+        return f"{attribute.name} {self.test} {values}".rstrip()

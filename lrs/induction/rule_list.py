@@ -1,0 +1,159 @@
+"""A learnt rule list: what it says about new rows, and its file. `learning.learn` makes one."""
+
+import json
+import zlib
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lrs.induction.conditions import Attribute, Condition
+from lrs.induction.exact_rules import Rules
+from lrs.support.files import write
+from lrs.support.messages import listed, no_such_class
+from lrs.thresholds import Threshold, thresholds
+
+FORMAT = 1
+
+
+@dataclass(eq=False)
+class RuleList:
+    """Rules in order, of which the first that a row meets decides. The last has no conditions.
+
+    ``counts`` (in training) and ``estimates`` (to expect on new rows) are rules × classes.
+    ``attributes`` are the columns that the rules use. The remaining fields are not learnt: they
+    are the user's choices, and ``reading`` is any JSON that says how the table's file was read.
+    """
+
+    classes: list[Any]
+    attributes: list[Attribute]
+    premises: list[list[Condition]]
+    counts: np.ndarray
+    estimates: np.ndarray
+    alpha: Threshold = 0.7
+    beta: Threshold = 0.3
+    concept: Any = None
+    reading: dict[str, Any] = field(default_factory=dict)
+
+    def _keys(self, frame: pd.DataFrame) -> list[np.ndarray]:
+        if absent := [a.name for a in self.attributes if a.name not in frame]:
+            raise ValueError(f"the rules use columns that the table lacks: {listed(absent)}")
+        return [attribute.read(frame[attribute.name]) for attribute in self.attributes]
+
+    def match(self, frame: pd.DataFrame) -> np.ndarray:
+        """The position of the first rule that each row meets. Columns are found by name."""
+        return first_met(self.premises, self.attributes, self._keys(frame), len(frame))
+
+    def unseen(self, frame: pd.DataFrame) -> np.ndarray:
+        """Which rows have, in a column that the rules use, a category not seen in training."""
+        found = np.zeros(len(frame), bool)
+        for attribute, keys in zip(self.attributes, self._keys(frame), strict=True):
+            if attribute.levels:
+                found |= keys < 0
+        return found
+
+    def estimate(self, concept: Any = None) -> np.ndarray:
+        """Each rule's estimate for the concept, or with none for its own most likely class."""
+        if concept is None:
+            return self.estimates.max(axis=1)
+        if not isinstance(concept, Hashable) or concept not in self.classes:
+            raise ValueError(no_such_class(concept, self.classes))
+        return self.estimates[:, self.classes.index(concept)]
+
+    def decisions(self, concept: Any = None) -> np.ndarray:
+        """Each rule's "accept", "defer" or "reject". With no concept, nothing is rejected."""
+        alpha, beta = map(float, thresholds(self.alpha, self.beta))
+        estimate = self.estimate(concept)
+        rejected = (estimate <= beta) & (concept is not None)
+        return np.select([estimate >= alpha, rejected], ["accept", "reject"], "defer")
+
+    def rules(self) -> pd.DataFrame:
+        """The rules in words, numbered from 1. Each counts only the rows that it decides."""
+        texts = [
+            " and ".join(each.words(self.attributes[each.attribute]) for each in premise)
+            for premise in self.premises
+        ]
+        best = self.estimates.argmax(axis=1)
+        support = self.counts[np.arange(len(best)), best]
+        columns = {
+            "if": [*texts[:-1], "otherwise"],
+            "then": [self.classes[at] for at in best],
+            "support": support,
+            "confidence": support / self.counts.sum(axis=1),
+            "coverage": support / self.counts.sum(axis=0)[best],
+            "estimate": self.estimate(),
+        }
+        return Rules(columns, pd.RangeIndex(1, len(best) + 1))
+
+    def explain(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Each row's rule, by number and in words, with its class and that class's estimate."""
+        rules = self.rules()[["if", "then", "estimate"]].reset_index(names="rule")
+        return rules.take(self.match(frame)).set_axis(frame.index)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model as JSON."""
+        learnt = {
+            "classes": self.classes,
+            "attributes": self.attributes,
+            "premises": self.premises,
+            "counts": self.counts.tolist(),
+            "estimates": self.estimates.tolist(),
+        }
+        alpha, beta = map(float, thresholds(self.alpha, self.beta))
+        chosen = {"alpha": alpha, "beta": beta, "concept": self.concept, "reading": self.reading}
+        content = {"format": FORMAT, **chosen, "learnt": learnt, "checksum": _checksum(learnt)}
+        write(Path(path), json.dumps(content, indent=1, ensure_ascii=False, default=_plain) + "\n")
+
+    @classmethod
+    def load(cls, path: str | Path) -> "RuleList":
+        """Read what `save` wrote. A damaged or newer file is a ValueError of one line."""
+        try:
+            content = json.loads(Path(path).read_bytes())
+            if (found := content["format"]) <= FORMAT:
+                learnt = content["learnt"]
+                if content["checksum"] != _checksum(learnt):
+                    raise ValueError("its rules have changed since it was saved")
+                model = cls(
+                    learnt["classes"],
+                    [Attribute(*each) for each in learnt["attributes"]],
+                    [[Condition(*each) for each in premise] for premise in learnt["premises"]],
+                    np.array(learnt["counts"]),
+                    np.array(learnt["estimates"]),
+                    content["alpha"],
+                    content["beta"],
+                    content["concept"],
+                    dict(content["reading"]),
+                )
+                model.decisions(model.concept)  # checks the choices, which a user may edit
+                return model
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"{path} is damaged, or is not a model of lrs: {cause}") from None
+        raise ValueError(f"{path} has format {found}, and this lrs reads {FORMAT}: upgrade lrs")
+
+
+def first_met(
+    premises: list[list[Condition]], attributes: list[Attribute], keys: list[np.ndarray], rows: int
+) -> np.ndarray:
+    """For each row, the position of the first premise whose conditions its keys all meet."""
+    first = np.zeros(rows, np.int16)
+    waiting = np.ones(rows, bool)
+    for premise in premises:
+        met = waiting.copy()
+        for condition in premise:
+            met &= condition.met(attributes[condition.attribute], keys[condition.attribute])
+        waiting ^= met
+        first += waiting
+    return first.astype(np.intp)
+
+
+def _plain(value: Any) -> Any:
+    """What JSON has no type for: NumPy's numbers become Python's, and a date its text."""
+    return value.item() if isinstance(value, np.number | np.bool_) else str(value)
+
+
+def _checksum(learnt: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(learnt, sort_keys=True, default=_plain).encode())
