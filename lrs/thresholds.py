@@ -2,18 +2,18 @@
 
 import math
 from fractions import Fraction
-from functools import lru_cache
 from numbers import Real
 
 import numpy as np
 
-from lrs._engine.compile import kernel, product_at_least
 from lrs._engine.threads import in_slices
+from lrs._engine.verdicts import ACCEPT as ACCEPT
+from lrs._engine.verdicts import DEFER as DEFER
+from lrs._engine.verdicts import REJECT as REJECT
+from lrs._engine.verdicts import judge
 
-REJECT, DEFER, ACCEPT = 0, 1, 2
 VERDICTS = ("reject", "defer", "accept")
 Threshold = float | Fraction
-Cuts = tuple[int, int, int, int]
 _SLACK = Fraction(1, 10**14)
 
 
@@ -30,12 +30,8 @@ def exact(value: Threshold, name: str) -> Fraction:
     if not math.isfinite(value):
         raise ValueError(f"{name} must be a finite number, not {value}")
     # A float32 0.8 is off by 10⁻⁸, but prints as what was meant.
-    return _nearby(float(str(value)) if isinstance(value, np.floating) else float(value))
-
-
-@lru_cache(maxsize=256)
-def _nearby(value: float) -> Fraction:
-    return _simplest(Fraction(value) - _SLACK, Fraction(value) + _SLACK)
+    meant = Fraction(float(str(value)) if isinstance(value, np.floating) else float(value))
+    return _simplest(meant - _SLACK, meant + _SLACK)
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:
@@ -73,31 +69,15 @@ def from_costs(wrong_accept: float, wrong_reject: float, defer: float) -> tuple[
     return alpha, beta
 
 
-def integers(alpha: Fraction, beta: Fraction) -> Cuts:
-    """The thresholds in the form that compiled code takes."""
-    return alpha.numerator, alpha.denominator, beta.numerator, beta.denominator
-
-
-@kernel
-def verdict(inside: int, size: int, cuts: Cuts) -> int:
-    """REJECT, DEFER or ACCEPT for a granule of ``size`` rows, ``inside`` of them in the concept."""
-    accept = product_at_least(inside, cuts[1], size, cuts[0])  # inside / size ≥ α
-    reject = product_at_least(size, cuts[2], inside, cuts[3])  # inside / size ≤ β
-    return (inside > 0) * (ACCEPT * accept + DEFER * ((not accept) & (not reject)))
-
-
 def verdicts(inside: np.ndarray, size: np.ndarray, alpha: Fraction, beta: Fraction) -> np.ndarray:
     """The verdict of each granule.
 
     >>> verdicts(np.array([4, 2, 1]), np.array([5, 5, 5]), *thresholds(0.8, 0.2)).tolist()
     [2, 1, 0]
     """
-    found, cuts = np.empty(len(size), np.uint8), integers(alpha, beta)
-    in_slices(lambda a, b: _judge(inside[a:b], size[a:b], cuts, found[a:b]), len(size), len(size))
+    found, ratios = (
+        np.empty(len(size), np.uint8),
+        (alpha.as_integer_ratio(), beta.as_integer_ratio()),
+    )
+    in_slices(lambda a, b: judge(inside[a:b], size[a:b], *ratios, found[a:b]), len(size), len(size))
     return found
-
-
-@kernel
-def _judge(inside: np.ndarray, size: np.ndarray, cuts: Cuts, found: np.ndarray) -> None:
-    for i in range(len(found)):
-        found[i] = verdict(inside[i], size[i], cuts)

@@ -2,45 +2,49 @@
 
 numba's cache does not see a change in another file. After editing a compiled function that
 other modules call, delete the ``__pycache__`` folders.
-
-A first call waits for the compiler, so kernels take their working space from the caller.
 """
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
+from pickle import UnpicklingError
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 ZERO: Any = np.int64(0)  # a counter that starts at a plain 0 costs more rounds of type inference
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile on first use. Kernels release the GIL, so plain threads run them in parallel."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    """Compile on first use. Kernels release the GIL, so plain threads run them in parallel.
+
+    The cache on disk only saves time: where it fails, the function is compiled without it.
+    """
+    cached, uncached = numba.jit(cache=True, **_OPTIONS), numba.jit(**_OPTIONS)
     try:
-        compiled = numba.jit(cache=True, **options)(function)
+        compiled = cached(function)
     except RuntimeError:  # neither the package nor the home folder is writable
-        compiled = numba.jit(**options)(function)
-    compiled.compile = _uncollected()(compiled.compile)
-    return compiled
+        compiled = uncached(function)
 
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        try:
+            return compiled(*arguments)
+        except (EOFError, UnpicklingError, OSError):  # a file cut short, or a full disk
+            with suppress(OSError, RuntimeError):
+                cached(function).recompile()  # empties its cache, which the next process refills
+            compiled = uncached(function)
+            return compiled(*arguments)
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Compiling makes so many objects that the garbage collector would take a tenth of its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+    # Kernels that call this one compile the function itself.
+    overload(call, jit_options=_OPTIONS, strict=False)(lambda *_: function)
+    return call
 
 
 @intrinsic
@@ -68,15 +72,3 @@ def prefetch(_context: Any, array: Any, index: Any) -> Any:
         return target.get_dummy_value()
 
     return types.void(array, types.int64), emit
-
-
-@intrinsic
-def eight_bytes(_context: Any, data: Any, index: Any) -> Any:
-    """``data[index : index + 8]`` as one integer, in a single unaligned load."""
-
-    def emit(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = target.make_array(signature.args[0])(target, builder, arguments[0]).data
-        address = builder.gep(start, [arguments[1]])
-        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
-
-    return types.uint64(data, types.int64), emit

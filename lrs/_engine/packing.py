@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lrs._engine.codes import Column, code_of, from_integers
 from lrs._engine.compile import kernel
 from lrs._engine.granules import first_equal, number
 from lrs._engine.threads import in_slices
-from lrs.table.encoding import Column, from_integers
 
 Attributes = Sequence[int] | np.ndarray  # positions of columns
 _CHUNK = 2**17  # rows whose words stay in cache while their columns stream past
@@ -82,10 +82,9 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
     def fill(start: int, stop: int) -> None:
         for first in range(start, stop, _CHUNK):
             rows = slice(first, min(first + _CHUNK, stop))
-            chunk = list(words[:, rows])
             for (values, low, largest), (word, shift, _, _) in zip(columns, fields, strict=True):
                 if largest:
-                    _fill(chunk[word], values[rows], low, shift)
+                    _fill(words[word, rows], values[rows], low, shift)
 
     in_slices(fill, length, length)
     most_values = max((top for _, _, top, _ in fields), default=0) + 1
@@ -100,6 +99,6 @@ def _combine(fields: np.ndarray, chosen: np.ndarray, masks: np.ndarray) -> None:
 
 @kernel
 def _fill(words: np.ndarray, values: np.ndarray, low: int, shift: int) -> None:
-    for i in range(len(words)):
-        code = np.int64(values[i]) - low if values[i] == values[i] else 0
-        words[i] |= np.uint64(code) << np.uint64(shift)
+    """``words |= code_of(values) << shift``."""
+    for row in range(len(words)):
+        words[row] |= np.uint64(code_of(values[row], low)) << np.uint64(shift)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from lrs._engine.codes import read_only
 from lrs._engine.counting import tally
 from lrs._engine.counts import LiveCounts
 from lrs.approximation.regions import region_sizes, row_regions
 from lrs.support.messages import listed, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, row_counts
 from lrs.table.decision_table import DecisionTable, checked
-from lrs.table.encoding import MOST_FRACTIONAL_VALUES, arrays, encode, factorize, read_only
+from lrs.table.encoding import MOST_FRACTIONAL_VALUES, arrays, encode, factorize
 from lrs.thresholds import Threshold, thresholds
 
 

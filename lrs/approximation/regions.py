@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lrs._engine.compile import kernel
-from lrs._engine.counting import tally
+from lrs._engine.counting import class_table, tally
 from lrs._engine.granules import first_equal
 from lrs._engine.threads import in_slices
+from lrs._engine.verdicts import place
 from lrs.approximation.relations import Relation, approximations
 from lrs.table.decision_table import DecisionTable, Names, checked
-from lrs.thresholds import ACCEPT, Threshold, thresholds, verdicts
+from lrs.thresholds import Threshold, thresholds, verdicts
 
 NEGATIVE, BOUNDARY, POSITIVE = 0, 1, 2
 REGIONS = ("negative", "boundary", "positive")
@@ -122,7 +122,7 @@ def row_regions(
 def placed(verdict: np.ndarray, granule: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The region of each row, given each granule's verdict."""
     region, length = np.empty(len(granule), np.uint8), len(granule)
-    in_slices(lambda a, b: _place(verdict, granule[a:b], mask[a:b], region[a:b]), length, length)
+    in_slices(lambda a, b: place(verdict, granule[a:b], mask[a:b], region[a:b]), length, length)
     return region
 
 
@@ -140,24 +140,7 @@ def granule_verdicts(
     beta: Fraction,
 ) -> np.ndarray:
     """REJECT, DEFER or ACCEPT for each granule, given each row's granule."""
-    length = int(granule.max(initial=0)) + 1
-    counts = np.zeros((length, 2), np.uint32 if weights is None else np.int64)
-    _count(granule, mask, weights, counts)
-    return verdicts(counts[:, 0], counts[:, 1], alpha, beta)
-
-
-@kernel
-def _count(
-    granule: np.ndarray, mask: np.ndarray, weights: np.ndarray | None, counts: np.ndarray
-) -> None:
-    for i in range(len(granule)):
-        weight = 1 if weights is None else weights[i]
-        counts[granule[i], 0] += weight * mask[i]
-        counts[granule[i], 1] += weight
-
-
-@kernel
-def _place(verdict: np.ndarray, granule: np.ndarray, mask: np.ndarray, region: np.ndarray) -> None:
-    # Regions are numbered as verdicts are, but an accepted granule's outsiders are boundary.
-    for i in range(len(region)):
-        region[i] = verdict[granule[i]] - ((verdict[granule[i]] == ACCEPT) & (not mask[i]))
+    # The granule × class table has two classes here, so it is held whole.
+    size, inside = class_table(granule, mask, weights, int(granule.max(initial=0)) + 1, 2).T
+    size += inside
+    return verdicts(inside, size, alpha, beta)

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lrs._engine.codes import Column, from_integers
 from lrs._engine.packing import pack
 from lrs._engine.threads import each
 from lrs.support.messages import known, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
-from lrs.table.encoding import Column, Values, arrays, classify, encode, from_integers
+from lrs.table.encoding import Values, arrays, classify, encode
 
 Names = Iterable[Hashable] | None
 Cuts = Mapping[Hashable, Sequence[float]]

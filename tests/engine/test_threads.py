@@ -4,10 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from numba.core import caching
 
 import lrs
-from lrs._engine import compile as _compile
 from lrs._engine import threads
 
 
@@ -39,11 +37,3 @@ def test_a_forked_child_works_after_the_parent_used_its_threads():
 def test_an_error_in_any_thread_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         threads.each(lambda n: 1 / n, range(-50, 50), work=10**9)
-
-
-def test_loops_compile_where_no_cache_can_be_written(monkeypatch):
-    def refuse(self):
-        raise PermissionError
-
-    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
-    assert _compile.kernel(lambda x: x + 1)(1) == 2

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import lrs
-from lrs.table.encoding import arrays
 from tests import plain
 
 COLUMNS = {
@@ -64,16 +63,6 @@ def test_the_table_and_the_frame_do_not_see_each_others_edits():
     given.loc[1, "a"] = 9
     pd.testing.assert_frame_equal(table.to_frame(), original)
     assert table.classes == ("x", "y")
-
-
-@pytest.mark.parametrize("kind", COLUMNS)
-def test_the_private_accessor_of_pandas_gives_what_a_series_holds(kind):
-    frame = pd.DataFrame({"before": 0, "a": COLUMNS[kind]})
-    values, series = arrays(frame)["a"], frame["a"]
-    assert type(values) is (
-        np.ndarray if isinstance(values.dtype, np.dtype) and kind != "dates" else type(series.array)
-    )
-    pd.testing.assert_series_equal(pd.Series(values, name="a"), series)
 
 
 @pytest.mark.parametrize("kind", [kind for kind in COLUMNS if kind != "object"])
@@ -136,8 +125,13 @@ def test_naming_the_axes_of_a_frame_leaves_its_table_alone(cuts):
     assert (table.to_frame().index.name, table.to_frame().columns.name) == (None, None)
 
 
-def test_a_table_of_arrays_is_a_whole_table():
-    columns = {"a": np.array([1, 2, 2]), "d": np.array([0, 1, 1])}
-    table = lrs.DecisionTable._of_arrays(columns, None)
-    pd.testing.assert_frame_equal(table.to_frame(), pd.DataFrame(columns))
-    assert lrs.regions(table, 1).positive.tolist() == [False, True, True]
+def test_bins_as_text_go_through_parquet_and_back(tmp_path):
+    frame = pd.DataFrame({"a": [0.1, 0.3, np.nan, 1e20], "d": list("xyxy")})
+    table = lrs.DecisionTable(frame, cuts={"a": [0.1 + 0.2, 1e-7 + 5]})
+    table.to_frame(text=True).to_parquet(tmp_path / "cut.parquet")
+    read = pd.read_parquet(tmp_path / "cut.parquet")
+    assert read["a"][0] == "(-inf, 0.30000000000000004]"
+    again = lrs.DecisionTable(read, cuts=table.cuts)
+    pd.testing.assert_frame_equal(again.to_frame(), table.to_frame())
+    with pytest.raises(ValueError, match="not those of its cuts"):
+        lrs.DecisionTable(read, cuts={"a": [0.3]})

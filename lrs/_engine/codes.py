@@ -1,0 +1,142 @@
+"""From integers, whole floats and text to codes: small numbers that are equal where those are."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy import int64, uint64
+
+from lrs._engine.compile import kernel
+
+_ODD = uint64(0x9E3779B97F4A7C15)
+_SLOTS = 2**16  # so many that a hundred texts seldom collide
+_TEXT = np.dtype([("ending", uint64), ("length", int64), ("start", int64)])
+
+
+class Column(NamedTuple):
+    """Row i has the code ``values[i] - low``, which is ``largest`` at most. NaN has the code 0."""
+
+    values: np.ndarray
+    low: int
+    largest: int
+
+
+def read_only(values: np.ndarray) -> np.ndarray:
+    """numba compiles anew for each kind of array, so all take the kind that pandas hands out."""
+    values = np.ascontiguousarray(values).view()
+    values.setflags(write=False)
+    return values
+
+
+def from_integers(values: np.ndarray) -> Column:
+    """Integers are their own codes, counted from the smallest, unless few lie far apart."""
+    # Reading them all as signed keeps them distinct, and leaves fewer loops to compile.
+    values = read_only(values.view(f"i{values.itemsize}"))
+    low, high = _span(values) if len(values) else (0, 0)
+    if high - low > 4096 and values.itemsize == 8 and len(np.unique(values[:2048])) <= 1024:
+        return _by_arrow(pa.array(values))  # narrow fields make for fewer words
+    return Column(values, low, high - low)
+
+
+def from_whole_floats(values: np.ndarray) -> Column | None:
+    """The codes of floats that are all small integers or NaN; None for any others."""
+    low, high, whole = _whole_span(values := read_only(values))
+    return Column(values, low - 1, high - low + 1) if whole else None
+
+
+def from_text(chunks: pa.ChunkedArray) -> Column:
+    """The codes of texts. Null has one of its own."""
+    chunks = chunks.cast(pa.large_string())
+    text = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+    _, offsets, data = text.buffers()
+    if data and data.size >= 8:
+        offsets = read_only(np.frombuffer(offsets, int64, len(text) + 1, 8 * text.offset))
+        eights = np.ndarray(data.size - 7, uint64, memoryview(data).toreadonly(), strides=(1,))
+        codes, slots = np.empty(len(text), np.int16), np.zeros(_SLOTS, np.int16)
+        if _few_texts(eights, offsets, slots, np.empty(1024, _TEXT), codes):
+            if text.null_count:
+                codes *= np.asarray(text.is_valid())
+            return from_integers(codes)
+    return _by_arrow(text)
+
+
+def _by_arrow(values: pa.Array) -> Column:
+    return from_integers(values.dictionary_encode("encode").indices.to_numpy())
+
+
+def numbered(column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """The code of each row, and for each code a row that has it, or -1."""
+    codes = np.empty(len(column.values), np.int32)
+    example = np.full(column.largest + 1, -1, np.int32)
+    _number(column.values, column.low, codes, example)
+    return codes, example
+
+
+@kernel
+def code_of(value: float, low: int) -> int:
+    """The code of one of a column's values."""
+    return int64(value) - low if value == value else 0
+
+
+@kernel
+def _number(values: np.ndarray, low: int, codes: np.ndarray, example: np.ndarray) -> None:
+    """``codes[:] = code_of(values)`` and ``example[codes] = arange(len(codes))``."""
+    for row in range(len(values)):
+        codes[row] = code = code_of(values[row], low)
+        example[uint64(code)] = row
+
+
+@kernel
+def _span(values: np.ndarray) -> tuple[int, int]:
+    """``values.min(), values.max()``, in one pass."""
+    low = high = values[0]
+    for row in range(len(values)):
+        low, high = min(low, values[row]), max(high, values[row])
+    return low, high
+
+
+@kernel
+def _whole_span(values: np.ndarray) -> tuple[int, int, bool]:
+    """The span of floats, with NaN as 0, and whether they are all integers of 32 bits."""
+    low, high, whole = 2**31, -(2**31), len(values) > 0
+    for row in range(len(values)):
+        value = values[row] if values[row] == values[row] else 0.0
+        number = np.int32(value if abs(value) < 2.0**31 else 0.0)
+        low, high, whole = min(low, number), max(high, number), whole & (number == value)
+    return low, high, whole
+
+
+@kernel
+def _few_texts(
+    eights: np.ndarray, offsets: np.ndarray, slots: np.ndarray, texts: np.ndarray, codes: np.ndarray
+) -> bool:
+    """Number the texts from 1, or give up as soon as two different ones hash to the same slot.
+
+    ``eights[i]`` is the eight bytes from byte i on. On a column of a few labels this takes a third
+    of the time of Arrow's ``dictionary_encode``, which serves all others.
+    """
+    count = 0
+    for row in range(len(codes)):
+        start, stop = offsets[row], offsets[row + 1]
+        length, ending = stop - start, uint64(0)
+        if length:  # its last eight bytes, without those of its neighbours
+            ending = eights[uint64(max(stop - 8, 0))] << uint64(8 * max(8 - stop, 0))
+            ending >>= uint64(8 * max(8 - length, 0))
+        hashed, at = (ending + uint64(length)) * _ODD, start
+        while at < stop - 8:
+            hashed, at = (hashed ^ eights[uint64(at)]) * _ODD, at + 8
+        slot = hashed >> uint64(48)
+        if slots[slot] == 0:
+            slots[slot] = count = count + 1
+            if count == len(texts):
+                return False
+            texts[count].ending, texts[count].length, texts[count].start = ending, length, start
+        known, at = texts[uint64(slots[slot])], 0
+        if known.ending != ending or known.length != length:
+            return False
+        while at < length - 8:
+            if eights[uint64(start + at)] != eights[uint64(known.start + at)]:
+                return False
+            at += 8
+        codes[row] = slots[slot]
+    return True
