@@ -1,28 +1,24 @@
 """Regions as a lazy group-by and join."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask import delayed
 
-from lrs._engine.counting import tally
-from lrs.approximation.regions import REGIONS, placed
-from lrs.distributed.partitions import (
-    Schema,
-    classes_of,
-    granules_of,
-    mapped,
-    route,
-    schema_of,
-    table_of,
-)
-from lrs.support.messages import no_such_class
-from lrs.table.decision_table import DecisionTable, Names
-from lrs.thresholds import Threshold, thresholds, verdicts
+from lrs._engine.granules import number_columns
+from lrs._engine.threads import one_thread
+from lrs.approximation.regions import REGIONS, row_regions
+from lrs.distributed.cells import Cells, exchange, joined
+from lrs.distributed.partitions import Schema, distinct_rows, schema_of
+from lrs.distributed.shuffle import Receipt, shuffled
+from lrs.table.decision_table import Names
+from lrs.thresholds import Threshold, thresholds
+
+Answer = tuple[np.ndarray, tuple[int, ...]]  # the regions of a piece's cells, and its checksums
 
 
 def regions(
@@ -36,8 +32,9 @@ def regions(
 ) -> Any:
     """Lazily, the frame with a ``region`` column for a class. Rows keep their order and index.
 
-    Each partition counts its own granules. Only those counts are shuffled, so one huge granule
-    costs nothing, and only the verdicts travel back.
+    Each partition counts its own distinct rows. Only those are shuffled, packed into words, so one
+    huge granule costs nothing; and a byte for each travels back. No partition waits in memory
+    meanwhile: it is read a second time to be marked.
     """
     alpha, beta = thresholds(alpha, beta)
     schema = schema_of(frame, decision, weights, attributes)
@@ -46,54 +43,43 @@ def regions(
     if not pd.api.types.is_scalar(concept) and not isinstance(concept, tuple):
         raise TypeError("here a concept is a class; assign a mask as a column and name True")
     frame = frame.optimize()  # so that its partitions stay as they are now
-    parts, empty = frame.to_delayed(), dd.utils.make_meta(frame)
-    counts = dd.from_delayed(
-        [dask.delayed(_count)(part, origin, schema, concept) for origin, part in enumerate(parts)],
-        meta=_count(empty, 0, schema, concept),
-        verify_meta=False,
-    )
-    judged = mapped(counts.shuffle("route", ignore_index=True), _judge, schema, alpha, beta)
-    returned = judged.set_index("origin", divisions=list(range(len(parts) + 1))).to_delayed()
-    classes = classes_of(frame, schema)
-    joined = [
-        dask.delayed(_join)(part, found, schema, concept, classes)
-        for part, found in zip(parts, returned, strict=True)
-    ]
-    meta = empty.assign(region=pd.Categorical([], REGIONS))
-    divisions = frame.divisions if frame.known_divisions else None
-    return dd.from_delayed(joined, meta, divisions, verify_meta=False)
+    buckets, decisions, receipts = shuffled(frame, schema)
+    inside = decisions.mask(concept)
+    judged = [delayed(_judge)(pieces, inside, alpha, beta) for pieces in buckets]
+    marks = []
+    for answers, (receipt, size) in zip(exchange(judged), receipts, strict=True):
+        marks.extend(delayed(_hand_out, nout=size)(answers, receipt))
+    marks = dd.from_delayed(marks, (None, "uint8"), frame.divisions, verify_meta=False)
+    meta = dd.utils.make_meta(frame).assign(region=pd.Categorical([], REGIONS))
+    # Optimizing joins the second reading to the marking, and keeps later steps from changing it.
+    return frame.map_partitions(_mark, marks, schema, meta=meta).optimize()
 
 
-def _inside(table: DecisionTable, concept: Hashable) -> np.ndarray:
-    return table.mask(concept) if concept in table.classes else np.zeros(len(table), bool)
+@one_thread()
+def _judge(
+    pieces: Sequence[Cells], inside: np.ndarray, alpha: Fraction, beta: Fraction
+) -> list[Answer]:
+    packed, labels, counts, _ = joined(pieces)
+    granule, _ = number_columns(packed.words)
+    region = row_regions(granule, inside.take(labels), counts.astype(np.int64), alpha, beta)
+    regions = np.split(region, np.cumsum([len(piece.counts) for piece in pieces[:-1]], dtype=int))
+    return [(some, piece.checksums) for some, piece in zip(regions, pieces, strict=True)]
 
 
-def _count(part: pd.DataFrame, origin: int, schema: Schema, concept: Hashable) -> pd.DataFrame:
-    table = schema.table(part)
-    granule, leaders = granules_of(table)
-    inside = _inside(table, concept) * (1 if table.weights is None else table.weights)
-    rows = schema.in_transit(part, leaders)
-    return rows.assign(
-        route=route(rows, schema.keys),
-        origin=np.int32(origin),
-        granule=np.arange(len(rows), dtype=np.int32),
-        inside=tally(granule, len(rows), inside),
-        size=tally(granule, len(rows), table.weights),
-    )
+def _hand_out(answers: Sequence[Answer], receipt: Receipt) -> list[pd.Series]:
+    """For each partition the regions of its cells, named by every checksum that it has had."""
+    regions, checksums = zip(*answers, strict=True)
+    region = np.empty(len(receipt.order), np.uint8)
+    region[receipt.order] = np.concatenate(regions)
+    # After the loss of a worker, the answers may stem from different readings.
+    names = map(frozenset, zip(receipt.checksums, *checksums, strict=True))
+    parts = np.split(region, receipt.ends[:-1])
+    return [pd.Series(part, name=name) for part, name in zip(parts, names, strict=True)]
 
 
-def _judge(rows: pd.DataFrame, schema: Schema, alpha: Fraction, beta: Fraction) -> pd.DataFrame:
-    granule, leaders = granules_of(table_of(rows, schema.keys))
-    inside, size = (tally(granule, len(leaders), rows[n].to_numpy()) for n in ("inside", "size"))
-    return rows[["origin", "granule"]].assign(verdict=verdicts(inside, size, alpha, beta)[granule])
-
-
-def _join(
-    part: pd.DataFrame, found: pd.DataFrame, schema: Schema, concept: Hashable, classes: Any
-) -> pd.DataFrame:
-    if concept not in classes:
-        raise ValueError(no_such_class(concept, classes))
-    table, verdict = schema.table(part), np.empty(len(found), np.uint8)
-    verdict[found["granule"].to_numpy()] = found["verdict"].to_numpy()
-    region = placed(verdict, granules_of(table)[0], _inside(table, concept))
-    return part.assign(region=pd.Categorical.from_codes(region, REGIONS))
+@one_thread()
+def _mark(part: pd.DataFrame, marks: pd.Series, schema: Schema) -> pd.DataFrame:
+    cell, _, _, checksum = distinct_rows(part, schema)
+    if marks.name != {checksum}:
+        raise ValueError("the frame gave other rows when it was read again; persist() it first")
+    return part.assign(region=pd.Categorical.from_codes(marks.to_numpy().take(cell), REGIONS))

@@ -30,13 +30,16 @@ def sampled_cuts(
 
 
 def discretize(frame: Any, cuts: Cuts) -> Any:
-    """Lazily, the frame with intervals in the columns that ``cuts`` names."""
-    names = schema_of(frame.assign(__decision=0), "__decision", None, cuts).attributes
+    """Lazily, the frame with bins in the columns that ``cuts`` names.
+
+    Bins are ordered labels such as ``"(-inf, 37.5]"``, since Parquet cannot hold intervals.
+    """
+    names = schema_of(frame.assign(__decision=0), "__decision", None, cuts).columns[:-1]
 
     def cut(part: pd.DataFrame) -> pd.DataFrame:
         table = DecisionTable(part[names].assign(__decision=0), cuts=cuts)
         part = part.copy(deep=False)
-        part[names] = table.to_frame()[names]
+        part[names] = table.to_frame(text=True)[names]
         return part
 
     return frame.map_partitions(cut, meta=cut(dd.utils.make_meta(frame)))

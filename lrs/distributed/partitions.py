@@ -1,55 +1,45 @@
-"""What regions and reducts share: checks over all partitions, and rows fit to be shuffled."""
+"""From partitions in any types to integer codes that mean the same in all of them.
 
+Each partition is encoded alone, and keeps one example of each of its values. The examples are put
+together as ``compute()`` would put the rows together, and encoded by the ordinary rules. So values
+are equal here exactly when they are equal in memory.
+"""
+
+import zlib
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 
+from lrs._engine.counting import tally
+from lrs._engine.packing import Packed, pack
+from lrs._engine.threads import one_thread
+from lrs.distributed.cells import Cells, narrow
 from lrs.support.messages import measurements
+from lrs.table.columns import row_counts
 from lrs.table.decision_table import DecisionTable, Names
-from lrs.table.encoding import MOST_FRACTIONAL_VALUES, holds_numbers, measured
+from lrs.table.encoding import Column, arrays, encode, from_integers
+
+Dictionary = list[pd.Series]  # for each column its distinct values, whose positions are their codes
 
 
 class Schema(NamedTuple):
     """Which columns play which part."""
 
-    attributes: list[Hashable]
-    decision: Hashable
+    columns: list[Hashable]  # the attributes, and last the decision
     weights: Hashable
-    known: dict[Hashable, pd.CategoricalDtype]  # the categories that all partitions share
-
-    @property
-    def columns(self) -> list[Hashable]:
-        return [*self.attributes, self.decision, *[self.weights] * (self.weights is not None)]
-
-    @property
-    def keys(self) -> list[str]:
-        """The attributes' names in transit, where they cannot clash with anything."""
-        return [f"a{position}" for position in range(len(self.attributes))]
-
-    def table(self, part: pd.DataFrame) -> DecisionTable:
-        """A partition as a table."""
-        return DecisionTable(part[self.columns], self.decision, self.weights)
-
-    def in_transit(self, part: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
-        """The attributes of some rows, in types that mean the same in every partition."""
-        columns = {}
-        for key, name in zip(self.keys, self.attributes, strict=True):
-            values = part[name].array.take(rows)
-            if name in self.known:
-                values = values.set_categories(self.known[name].categories).codes
-            elif isinstance(values, pd.Categorical):
-                words = pd.array([_spelt(value) for value in values.categories], "str")
-                values = words.take(values.codes, allow_fill=True)
-            columns[key] = values
-        return pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False)
 
 
-def _spelt(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+class Encoded(NamedTuple):
+    """The distinct rows of a partition, in codes of its own."""
+
+    packed: Packed
+    counts: np.ndarray
+    dictionary: Dictionary
+    checksum: int
 
 
 def schema_of(
@@ -60,61 +50,96 @@ def schema_of(
         raise TypeError(f"expected a Dask DataFrame, not {type(frame)}")
     empty = DecisionTable(dd.utils.make_meta(frame), decision, weights)
     names = [empty.attributes[position] for position in empty.positions(attributes)]
-    known = {
-        n: frame[n].dtype for n in names if frame[n].dtype == "category" and frame[n].cat.known
-    }
-    return Schema(names, empty.decision, weights, known)
+    return Schema([*names, empty.decision], weights)
 
 
-def classes_of(frame: Any, schema: Schema) -> Any:
-    """Lazily, the sorted classes. Measurements are refused, even if no one partition shows them."""
-    floats = [name for name in schema.attributes if frame[name].dtype.kind == "f"]
-
-    def distinct(part: pd.DataFrame) -> dict[Hashable, pd.Series]:
-        found = {name: part[name].dropna().drop_duplicates() for name in part}
-        for name, values in found.items():
-            if holds_numbers(values) and measured(values.to_numpy(float)):
-                raise ValueError(measurements([name]))
-            if name != schema.decision:
-                found[name] = values[: MOST_FRACTIONAL_VALUES + 1]
-        return found
-
-    def together(parts: Sequence[dict[Hashable, pd.Series]]) -> tuple[Any, ...]:
-        for name in floats:
-            distinct(pd.concat([part[name] for part in parts]).to_frame())
-        decisions = pd.concat([part[schema.decision] for part in parts]).to_frame()
-        return DecisionTable(decisions.astype("category") if categorical else decisions).classes
-
-    categorical = frame[schema.decision].dtype == "category"
-    parts = frame[[*floats, schema.decision]].to_delayed()
-    return dask.delayed(together)([dask.delayed(distinct)(part) for part in parts])
+def distinct_rows(part: pd.DataFrame, schema: Schema) -> tuple[np.ndarray, np.ndarray, Packed, int]:
+    """Each row's cell, each cell's first row, the packed rows, and a checksum of their order."""
+    rows = part[schema.columns]
+    packed = _packed(rows)
+    # Text is coded in order of appearance, so the words alone could miss a reordering.
+    head = ascii(rows.head(32).to_numpy(object).tolist()).encode()
+    checksum = zlib.crc32(packed.words, zlib.crc32(head))
+    return *packed.granules(range(rows.shape[1])), packed, checksum
 
 
-def table_of(rows: pd.DataFrame, keys: Sequence[str], **more: Any) -> DecisionTable:
-    """Rows in transit as a table. ``more`` holds its decision, ``label``, and maybe ``weight``."""
-    floats = {key: "category" for key in keys if rows[key].dtype.kind == "f"}  # checked before
-    frame = rows[list(keys)].astype(floats).assign(**{"label": np.int8(0)} | more)
-    return DecisionTable(frame, "label", "weight" if "weight" in more else None)
+@one_thread()
+def encoded(part: pd.DataFrame, schema: Schema) -> Encoded:
+    """Merge the equal rows of a partition."""
+    cell, leaders, packed, checksum = distinct_rows(part, schema)
+    packed, columns, dictionary = packed.take(leaders), [], []
+    for position, name in enumerate(schema.columns):
+        codes, examples = packed.granules([position])
+        columns.append(from_integers(codes))
+        dictionary.append(part[name].take(leaders[examples]).reset_index(drop=True))
+    weights = None
+    if schema.weights is not None:
+        weights = row_counts(part[schema.weights].array, schema.weights)
+    counts = narrow(tally(cell, len(leaders), weights))
+    return Encoded(pack(columns, len(leaders)), counts, dictionary, checksum)
 
 
-def granules_of(table: DecisionTable) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's granule, and each granule's first row."""
-    return table.packed.granules(table.positions())
+def gathered(parts: Sequence[Encoded]) -> tuple[Dictionary, int]:
+    """The dictionary of some partitions, and their total weight."""
+    total = sum(int(part.counts.sum()) for part in parts)
+    return _union([part.dictionary for part in parts]), total
 
 
-def route(rows: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:
-    """A hash that equal rows share, whatever their types. It only ever says where a row goes."""
-    hashes = np.zeros(len(rows), np.uint64)
-    for key in keys:
-        codes, values = pd.factorize(rows[key])
-        numeric = holds_numbers(values) or values.inferred_type == "boolean"
-        plain = values.to_numpy(float) + 0.0 if numeric else values.astype(str).to_numpy(object)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes += np.append(pd.util.hash_array(plain), np.uint64(1))[codes]
-    return (pd.util.hash_array(hashes) >> np.uint64(11)).astype(np.int64)  # exact as a float too
+def shared(groups: Sequence[tuple[Dictionary, int]], schema: Schema) -> Dictionary:
+    """The dictionary of the whole table, with the checks that no one partition can make."""
+    dictionaries, totals = zip(*groups, strict=True)
+    row_counts(np.array(totals), schema.weights)
+    dictionary = _union(dictionaries)
+    for position, values in enumerate(dictionary):
+        if encode(values.array, values.name) is None:
+            raise ValueError(measurements([values.name]))
+        # Once sorted, the codes do not depend on the order of the rows.
+        with suppress(TypeError, NotImplementedError):
+            dictionary[position] = values.sort_values()
+    return dictionary
 
 
-def mapped(frame: Any, function: Any, *arguments: Any) -> Any:
-    """``map_partitions``, with the types that the function gives an empty partition."""
-    meta = function(dd.utils.make_meta(frame), *arguments)
-    return frame.map_partitions(function, *arguments, meta=meta, clear_divisions=True)
+def recoded(parts: Sequence[Encoded], dictionary: Dictionary) -> Cells:
+    """The cells of some partitions, one partition after another, in the shared codes."""
+    columns = []
+    for position, values in enumerate(dictionary):
+        examples = [values, *(part.dictionary[position] for part in parts)]
+        # The shared values come first, so numbering by first appearance gives their codes.
+        numbers = narrow(_numbered(_concatenated(examples))[0])
+        lookups = np.split(numbers, np.cumsum([len(some) for some in examples[:-1]]))[1:]
+        codes = [
+            lookup.take(part.packed.codes(position).view(np.int64))
+            for lookup, part in zip(lookups, parts, strict=True)
+        ]
+        columns.append(Column(np.concatenate(codes), 0, max(len(values) - 1, 0)))
+    counts = np.concatenate([part.counts for part in parts])
+    checksums = tuple(part.checksum for part in parts)
+    return Cells(pack(columns[:-1], len(counts)), columns[-1].values, counts, checksums)
+
+
+def _packed(rows: pd.DataFrame) -> Packed:
+    columns = []
+    for name, values in arrays(rows).items():
+        column = encode(values, name)
+        # Objects that are all numbers here may stand beside words in another partition.
+        if column is None and values.dtype != object:
+            raise ValueError(measurements([name]))
+        columns.append(column or from_integers(pd.factorize(values)[0]))
+    return pack(columns, len(rows))
+
+
+def _numbered(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Each value's number, in order of appearance, and where each number first appears."""
+    return _packed(values.to_frame()).granules([0])
+
+
+def _concatenated(examples: Sequence[pd.Series]) -> pd.Series:
+    if any(values.dtype == "category" for values in examples):
+        # Where the categories differ, pandas would fall back to plain values, and round integers.
+        return pd.concat([values.astype(object) for values in examples]).astype("category")
+    return pd.concat(examples)
+
+
+def _union(dictionaries: Sequence[Dictionary]) -> Dictionary:
+    columns = map(_concatenated, zip(*dictionaries, strict=True))
+    return [values.take(_numbered(values)[1]) for values in columns]

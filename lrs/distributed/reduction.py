@@ -1,28 +1,26 @@
 """An exact reduct of a table whose distinct rows need not fit on one machine."""
 
 from collections.abc import Hashable, Sequence
-from functools import partial
 from typing import Any
 
 import dask
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask import delayed
 
-from lrs.distributed.partitions import (
-    Schema,
-    classes_of,
-    granules_of,
-    mapped,
-    route,
-    schema_of,
-    table_of,
-)
-from lrs.reduction.greedy import additions, deletions, suffices
-from lrs.reduction.kinds import KINDS, Relabelled, class_counts, granule_labels, kept, relabel
-from lrs.reduction.reducts import HEURISTICS, Reduct, Step
+from lrs._engine.counting import tally
+from lrs._engine.granules import number_columns
+from lrs._engine.packing import Attributes
+from lrs._engine.threads import one_thread
+from lrs.distributed.cells import Cells, exchange, hashes, joined, narrow, split
+from lrs.distributed.partitions import schema_of
+from lrs.distributed.shuffle import shuffled
+from lrs.reduction.greedy import additions, suffices
+from lrs.reduction.kinds import KINDS, Relabelled, granule_labels, kept, relabel
+from lrs.reduction.reducts import HEURISTICS, Reduct, pruned
 from lrs.support.messages import listed
 from lrs.support.progress import progress
+from lrs.table.decision_table import DecisionTable
 from lrs.table.summary import Summary
 
 
@@ -48,95 +46,108 @@ def reduct(
     if not isinstance(sample, int) or sample < 2:
         raise ValueError(f"sample is a number of rows from 2 up, not {sample!r}")
     schema = schema_of(frame, decision, weights)
-    blank = frame[schema.decision].isna()
-    blank = blank if weights is None else frame[weights].where(blank, 0)
-    classes, unlabelled = classes_of(frame, schema).compute(), blank.sum().compute()
-    cells = mapped(frame[schema.columns], _cells, schema, pd.Index(classes, tupleize_cols=False))
-    granules = mapped(cells.shuffle("route", ignore_index=True), _label, schema.keys, preserve)
-    if hasattr(getattr(dask.base.get_scheduler(), "__self__", None), "scheduler_info"):
-        granules = granules.persist()  # workers can spill it; a local scheduler could not
-    seen = granules.nsmallest(sample, "route").compute()
-    if seen.empty:
-        raise ValueError(f"no row has a decision in {schema.decision!r}")
-    complete, problem = len(seen) < sample, _problem(seen, schema.keys)
+    *names, decision = schema.columns
+    everything = range(len(names))
+    buckets, decisions, _ = shuffled(frame, schema)
+    labelled = [delayed(_label, nout=3)(pieces, decisions.labels, preserve) for pieces in buckets]
+    granules, meanings, blanks = zip(*labelled, strict=True)
+    meanings = delayed(np.unique)(delayed(np.concatenate)(meanings))
+    granules = [delayed(_rename)(cells, own, meanings) for cells, own, _ in labelled]
+    granules, blanks = dask.persist(granules, blanks)
+    samples = [delayed(_lowest)([cells], everything, sample) for cells in granules]
+    seen = delayed(_lowest)(samples, everything, sample).compute()
+    if not len(seen.packed):
+        raise ValueError(f"no row has a decision in {decision!r}")
+    complete, problem = len(seen.packed) < sample, _problem(seen, everything)
 
-    def holds(attributes: Sequence[int]) -> bool:
+    def holds(attributes: list[int]) -> bool:
         nonlocal seen, problem
         if not suffices(problem, attributes):
             return False
         if complete:
             return True
         report(f"checking {len(attributes)} attributes")
-        found = _violations(granules, [schema.keys[a] for a in sorted(attributes)], sample // 2)
-        seen = pd.concat([seen, found], ignore_index=True)
-        problem = _problem(seen, schema.keys)
-        return found.empty
+        sent = [delayed(_send)(cells, attributes, len(granules)) for cells in granules]
+        found = [delayed(_confused)(pieces, attributes, sample) for pieces in exchange(sent)]
+        confused = delayed(_lowest)(found, attributes, sample).compute()
+        seen = joined([seen, confused])
+        problem = _problem(seen, everything)
+        return not len(confused.packed)
 
-    chosen, steps = list[int](), []
+    added: dict[int, Sequence[float]] = {}
     with progress("reduct") as report:
-        while not holds(chosen):
-            partition = problem.whole.refine(chosen)
-            candidates = [a for a in problem.attributes if a not in chosen]
-            for addition in additions(partition, candidates, heuristic):
-                chosen.append(addition.attribute)
-                steps.append(Step("add", schema.attributes[addition.attribute]))
-        for attribute in deletions(chosen, holds):
-            chosen.remove(attribute)
-            steps.append(Step("drop", schema.attributes[attribute]))
-    names = tuple(schema.attributes[a] for a in sorted(chosen))
-    return Reduct(names, tuple(steps), int(unlabelled))
+        while not holds(chosen := list(added)):
+            candidates = [a for a in problem.packed.varying(everything) if a not in added]
+            for addition in additions(problem.whole.refine(chosen), candidates, heuristic):
+                added[addition.attribute] = ()
+        return pruned(names, added, holds, sum(dask.compute(*blanks)))
 
 
-def _problem(seen: pd.DataFrame, keys: Sequence[str]) -> Relabelled:
-    return relabel(table_of(seen, keys, label=seen["label"], weight=seen["weight"]), KINDS[0])
+def _problem(seen: Cells, attributes: Attributes) -> Relabelled:
+    codes = pd.DataFrame({attribute: seen.packed.codes(attribute) for attribute in attributes})
+    table = DecisionTable(codes.assign(label=seen.labels, count=seen.counts), "label", "count")
+    return relabel(table, KINDS[0])
 
 
-def _cells(part: pd.DataFrame, schema: Schema, classes: pd.Index) -> pd.DataFrame:
-    """One row per granule and class of a partition, with its count."""
-    table = schema.table(part)
-    granule, leaders = granules_of(table)
-    keep = (table.labels >= 0) & (True if table.weights is None else table.weights > 0)
-    weights = None if table.weights is None else table.weights[keep]
-    owner, local, counts = class_counts(granule[keep], table.labels[keep], weights)
-    rows = schema.in_transit(part, leaders[owner])
-    shared = classes.get_indexer(pd.Index(table.classes, tupleize_cols=False)).astype(np.int32)
-    return rows.assign(route=route(rows, schema.keys), decision=shared[local], weight=counts)
+@one_thread()
+def _label(
+    pieces: Sequence[Cells], classes: np.ndarray, kind: str
+) -> tuple[Cells, np.ndarray, int]:
+    """A bucket's granules, what each of their labels means, and the rows with no decision."""
+    cells = joined(pieces)
+    blank = (classes < 0).take(cells.labels)
+    unlabelled = int(cells.counts[blank].sum())
+    cells = cells.take(np.flatnonzero(~blank & (cells.counts > 0)))
+    if not len(cells.packed):
+        return cells, np.array([], object), unlabelled
+    granule, leaders = number_columns(cells.packed.words)
+    classes, counts = classes.take(cells.labels), cells.counts.astype(np.int64)
+    labels, sizes = granule_labels(granule, classes, counts, kind)
+    # These labels hold in this bucket alone. Spell each out, from the first granule that has it.
+    labels, examples = number_columns(labels.astype(np.uint64)[None])
+    rows = np.flatnonzero(np.isin(granule, examples, kind="table"))
+    summary = Summary.of(labels[granule[rows]], classes[rows], counts[rows])
+    label, *facts = (column for column in kept(summary, kind) if column is not None)
+    spans = np.split(np.column_stack(facts), np.flatnonzero(np.diff(label)) + 1)
+    meanings = np.array([str(span.tolist()) for span in spans], object)
+    return Cells(cells.packed.take(leaders), narrow(labels), narrow(sizes)), meanings, unlabelled
 
 
-def _label(cells: pd.DataFrame, keys: list[str], kind: str) -> pd.DataFrame:
-    """One row per granule, with its label spelt out so that all partitions agree on it."""
-    if cells.empty:
-        return cells[[*keys, "route", "weight"]].assign(label=pd.array([], "str"))
-    granule, leaders = granules_of(table_of(cells, keys))
-    counts = granule, cells["decision"].to_numpy(), cells["weight"].to_numpy()
-    labels, sizes = granule_labels(*counts, kind)
-    owner, *summary = (part for part in kept(Summary.of(*counts), kind) if part is not None)
-    _, examples, labels = np.unique(labels, return_index=True, return_inverse=True)
-    spans = zip(owner.searchsorted(examples), owner.searchsorted(examples, "right"), strict=True)
-    spelt = pd.array([str([part[a:b].tolist() for part in summary]) for a, b in spans], "str")
-    return cells.iloc[leaders][[*keys, "route"]].assign(weight=sizes, label=spelt.take(labels))
+def _rename(cells: Cells, own: np.ndarray, meanings: np.ndarray) -> Cells:
+    """The cells, with labels that all buckets share."""
+    return cells._replace(labels=narrow(meanings.searchsorted(own)).take(cells.labels))
 
 
-def _violations(granules: Any, keys: list[str], most: int) -> pd.DataFrame:
-    """Up to ``most`` pairs of rows that agree on the keys and differ in their labels."""
+def _lowest(pieces: Sequence[Cells], attributes: Attributes, most: int) -> Cells:
+    """The ``most`` cells whose keys have the lowest hashes, with equal keys side by side."""
+    cells = joined(pieces)
+    if len(cells.packed) > most:
+        found = hashes(cells.keys(attributes))
+        cells = cells.take(np.flatnonzero(found <= np.partition(found, most)[most]))
+    keys = cells.keys(attributes)
+    return cells.take(np.lexsort([cells.labels, *keys, hashes(keys)])[:most])
+
+
+@one_thread()
+def _thinned(cells: Cells, attributes: Attributes) -> Cells:
+    """Of the cells with the same key and label only one: that with the lowest hash."""
+    group, leaders = number_columns(np.vstack([cells.keys(attributes), cells.labels]))
+    found, lowest = hashes(cells.packed.words), np.full(len(leaders), 2**64 - 1, np.uint64)
+    np.minimum.at(lowest, group, found)
+    rows = np.flatnonzero(found == lowest.take(group))
+    leaders[group[rows]] = rows
+    return cells.take(leaders)
+
+
+def _send(cells: Cells, attributes: Attributes, buckets: int) -> list[Cells]:
     # Thinning first means that few keys, and so huge granules, give little to shuffle.
-    together = mapped(granules, _thin, keys).shuffle("group", ignore_index=True)
-    pairs = partial(_pairs, keys=keys, most=most)
-    found = together.reduction(pairs, meta=dd.utils.make_meta(together))
-    return found.compute().drop(columns="group")
+    return split(_thinned(cells, attributes), attributes, buckets)[0]
 
 
-def _thin(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    """Of the rows with the same keys and label, the one with the least hash."""
-    rows = rows.sort_values("route")
-    rows = rows.iloc[granules_of(table_of(rows.assign(kind=rows["label"]), [*keys, "kind"]))[1]]
-    return rows.assign(group=route(rows, keys))
-
-
-def _pairs(rows: pd.DataFrame, keys: list[str], most: int) -> pd.DataFrame:
-    rows = rows.sort_values(["group", "route"])
-    table = table_of(rows, keys, label=rows["label"])
-    granule, leaders = granules_of(table)
-    others = np.flatnonzero(table.labels != table.labels[leaders][granule])
-    mixed, earliest = np.unique(granule[others], return_index=True)
-    return rows.iloc[np.concatenate([leaders[mixed[:most]], others[earliest[:most]]])]
+@one_thread()
+def _confused(pieces: Sequence[Cells], attributes: Attributes, most: int) -> Cells:
+    """Up to ``most`` cells that share their key with a cell of another label."""
+    cells = _thinned(joined(pieces), attributes)
+    granule, leaders = cells.packed.granules(attributes)
+    mixed = tally(granule, len(leaders)) > 1
+    return _lowest([cells.take(np.flatnonzero(mixed[granule]))], attributes, most)

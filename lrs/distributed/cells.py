@@ -1,0 +1,68 @@
+"""The counts that travel between workers, and how equal keys find each other."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from dask.sizeof import sizeof
+
+from lrs._engine.counting import order_by, tally
+from lrs._engine.packing import Attributes, Packed
+
+
+class Cells(NamedTuple):
+    """Cell i stands for ``counts[i]`` rows with the same packed attributes and the same label."""
+
+    packed: Packed
+    labels: np.ndarray
+    counts: np.ndarray
+    checksums: tuple[int, ...] = ()  # of the partitions that they were counted in
+
+    def take(self, rows: np.ndarray) -> "Cells":
+        """The cells at these positions."""
+        labels, counts = self.labels.take(rows), self.counts.take(rows)
+        return Cells(self.packed.take(rows), labels, counts, self.checksums)
+
+    def keys(self, attributes: Attributes) -> np.ndarray:
+        """The packed words, without the other attributes."""
+        return self.packed.words & self.packed.masks(attributes)[:, None]
+
+
+@sizeof.register(Packed)
+def _packed_bytes(packed: Packed) -> int:
+    """Workers decide by this what to spill."""
+    return packed.words.nbytes
+
+
+def narrow(numbers: np.ndarray) -> np.ndarray:
+    """Non-negative integers in as few bytes as they need."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
+
+
+def joined(pieces: Sequence[Cells]) -> Cells:
+    """The pieces, one after another."""
+    packed, labels, counts, _ = zip(*pieces, strict=True)
+    words = np.hstack([some.words for some in packed])
+    return Cells(replace(packed[0], words=words), np.hstack(labels), np.hstack(counts))
+
+
+def hashes(keys: np.ndarray) -> np.ndarray:
+    """A hash of each column of words. It routes and samples, and never decides what is equal."""
+    found = np.zeros(keys.shape[1], np.uint64)
+    for word in keys:
+        found = pd.util.hash_array(found ^ word)
+    return found
+
+
+def split(cells: Cells, attributes: Attributes, buckets: int) -> tuple[list[Cells], np.ndarray]:
+    """One piece per bucket, with equal keys in the same one; and where the pieces' cells stood."""
+    bucket = (hashes(cells.keys(attributes)) % np.uint64(buckets)).view(np.int64)
+    order, ends = order_by(bucket), tally(bucket, buckets).cumsum()
+    return [cells.take(rows) for rows in np.split(order, ends[:-1])], order
+
+
+def exchange(senders: Sequence[Any]) -> list[list[Any]]:
+    """Lazily, all to all: each sender has a list of pieces, and receiver i gets piece i of each."""
+    return [[pieces[receiver] for pieces in senders] for receiver in range(len(senders))]
