@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 import lrs
 from lrs._engine import threads
-from lrs.reduction import discernibility as separation
-from lrs.reduction import exact
+from lrs.reduction import discernibility, exact
 from lrs.reduction.kinds import relabel
 from lrs.support import progress as _progress
 from tests import plain
@@ -25,7 +24,7 @@ LISTINGS += [{"_ALL": 0, "_FULL": 0}]
 
 @contextmanager
 def listing(way):
-    with mock.patch.multiple(separation, **LISTINGS[way]):
+    with mock.patch.multiple(discernibility, **LISTINGS[way]):
         yield
 
 
@@ -116,8 +115,10 @@ def test_finds_the_parity_that_greedy_misses(rows, columns, values, hidden):
 
 def test_a_wide_table_gives_reducts_from_the_start():
     table = lrs.DecisionTable(random_frame(0, 3000, 100, 2))
-    spells = exact._while_learning(separation.Separation(relabel(table, "distribution")))
-    found = {tuple(some) for some in islice(spells, 50) if some}
+    search = exact._while_learning(
+        discernibility.DiscernibilityMatrix(relabel(table, "distribution"))
+    )
+    found = {tuple(some) for some in islice(search, 50) if some}
     assert len(found) >= 10
     assert all(lrs.is_reduct(table, [f"a{a}" for a in some]) for some in found)
 
@@ -141,7 +142,7 @@ def test_row_order_and_threads_change_nothing(monkeypatch):
 @pytest.mark.parametrize("way", [0, 1])
 def test_whenever_time_runs_out_the_result_is_true(monkeypatch, way):
     table = lrs.DecisionTable(parity(40, 12, ["a2", "a7", "a9"]))
-    monkeypatch.setattr(exact, "monotonic", count().__next__)  # a second for each spell
+    monkeypatch.setattr(exact, "monotonic", count().__next__)  # a second for each step
     with listing(way):
         stopped = [lrs.minimum_reduct(table, time_limit=limit) for limit in [*range(40), None]]
     for found in stopped:

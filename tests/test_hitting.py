@@ -71,9 +71,9 @@ def test_a_search_that_pauses_goes_on_where_it_was():
     words = [sum(1 << e for e in five) for five in combinations(range(24), 5) if five not in gaps]
     family = Family(range(24), 1)
     family.add(np.array(words, np.uint64)[:, None])
-    spells = list(family.search(19))
-    assert None in spells
-    assert sorted(tuple(sorted(everything - set(some))) for some in results(spells)) == gaps
+    search = list(family.search(19))
+    assert None in search
+    assert sorted(tuple(sorted(everything - set(some))) for some in results(search)) == gaps
 
 
 def test_depth_beyond_the_recursion_limit():

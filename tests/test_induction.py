@@ -1,6 +1,7 @@
 """Rules against plain pandas filtering, and how they read."""
 
 import pickle
+import re
 from collections import Counter
 
 import numpy as np
@@ -11,7 +12,8 @@ from hypothesis import strategies as st
 
 import lrs
 from lrs import DecisionTable
-from lrs._engine import trie
+from lrs._engine import covering
+from lrs.support import progress
 from tests.plain import described, frames
 
 
@@ -75,6 +77,85 @@ def test_rules_on_more_columns_than_a_word_holds():
     assert_true_of(frame, list(frame)[:-1], lrs.rules(DecisionTable(frame)))
 
 
+@pytest.mark.parametrize("values", [[2] * 24, [5, 300, 40, 3, 3]])
+def test_rules_on_more_rows_than_a_word_of_blocks_holds(values):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(0, values, (80_000, len(values)))).add_prefix("a")
+    frame = frame.drop_duplicates()
+    frame["d"] = (frame["a0"] == frame["a3"]) ^ (random.random(len(frame)) < 0.02)
+    found = lrs.rules(DecisionTable(frame))
+    for text, then, support in found.sample(40, random_state=0).to_numpy()[:, :3]:
+        conditions = set(text.split(" and "))
+        assert frame["d"][matching(frame, conditions)].tolist() == [then] * support
+        assert all(frame["d"][matching(frame, conditions - {c})].nunique() > 1 for c in conditions)
+
+
+def test_ten_bins_give_two_rules_where_one_cut_decides():
+    frame = pd.DataFrame({"dose": np.arange(100) + 0.5, "sex": ["f", "m"] * 50})
+    table = DecisionTable(frame.assign(d=frame["dose"] < 60), cuts={"dose": range(10, 100, 10)})
+    expected = [["dose ≤ 60", True, 60, 1.0, 1.0], ["dose > 60", False, 40, 1.0, 1.0]]
+    assert lrs.rules(table).to_numpy().tolist() == expected
+    assert lrs.rules(table, min_support=50).to_numpy().tolist() == expected[:1]
+    for dtype in ("category", "interval", object):
+        as_values = DecisionTable(table.to_frame().astype({"dose": dtype}))
+        assert lrs.rules(as_values).to_numpy().tolist() == expected
+
+
+def test_what_is_joined_and_what_is_not():
+    assert dict(said({"x": [0, 5, None]}, "wwx", cuts={"x": [1, 2, 3]})) == {
+        "x is not missing": "w",  # no row lies between the two intervals
+        "x is missing": "x",
+    }
+    assert len(said({"x": [None, 0, 5]}, "wwx", cuts={"x": [1]})) == 3
+    assert len(said({"x": [0, 1, 2]}, "wwx")) == 3
+    overlapping = pd.IntervalIndex.from_tuples([(0, 2), (1, 3), (5, 6)])
+    assert len(said({"x": overlapping}, "wwx")) == 3
+
+
+def box(text):
+    """Each condition of a rule on the cuts 0, 1, 2, as its least and greatest value."""
+    found = {}
+    for condition in [] if text == "always" else text.split(" and "):
+        low, name, sign, number = re.fullmatch(r"(?:(\d) < )?(\w) (\S+) (.*)", condition).groups()
+        if sign == "is":
+            found[name] = (0, 3) if number == "not missing" else (-9, -9)
+        else:
+            least = 0 if low is None else int(low) + 1
+            found[name] = (int(number) + 1, 3) if sign == ">" else (least, int(number))
+    return found
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([0, 1, 2, 3, None])] * 3, st.booleans()), min_size=1))
+def test_joined_rules_are_true_minimal_and_leave_no_neighbours(rows):
+    frame = pd.DataFrame(rows, columns=list("abcd")).astype(dict.fromkeys("abc", float))
+    found = lrs.rules(DecisionTable(frame, cuts=dict.fromkeys("abc", (0, 1, 2))))
+    frame = frame.fillna(-9)
+    best = pd.Series(described(frame, list("abc"), "maximum_distribution"))
+
+    def inside(conditions):
+        meets = [frame[name].between(*ends) for name, ends in conditions.items()]
+        return np.all([np.ones(len(frame), bool), *meets], axis=0)
+
+    boxes = [(box(text), frozenset(group["then"])) for text, group in found.groupby("if")]
+    assert np.any([inside(conditions) for conditions, _ in boxes], axis=0).all()
+    for conditions, classes in boxes:
+        assert set(best[inside(conditions)]) == {classes}
+        for name, (_, high) in conditions.items():
+            rest = {other: ends for other, ends in conditions.items() if other != name}
+            assert best[inside(rest)].nunique() > 1
+            assert not any((rest | {name: (high + 1, top)}, classes) in boxes for top in range(4))
+    for text, then, support, confidence, _ in found.itertuples(index=False):
+        matched = frame["d"][inside(box(text))]
+        assert (support, confidence) == ((matched == then).sum(), (matched == then).mean())
+
+
+def test_progress_is_shown(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "DELAY", 0)
+    monkeypatch.setattr(progress, "_watched", lambda: True)
+    said({"a": [0, 1]}, "xy")
+    assert "rules" in capsys.readouterr().err
+
+
 @settings(max_examples=50)
 @given(frames(), st.randoms(use_true_random=False))
 def test_weights_and_row_order_change_nothing(frame, random):
@@ -87,7 +168,7 @@ def test_weights_and_row_order_change_nothing(frame, random):
 def test_rules_made_a_few_at_a_time_are_the_same(monkeypatch):
     table = lrs.load_dataset("wine").discretize("caim")
     expected = lrs.rules(table)
-    monkeypatch.setattr(trie, "_TRIPLES", 1)
+    monkeypatch.setattr(covering, "_STEPS", 1)
     pd.testing.assert_frame_equal(lrs.rules(table), expected)
 
 

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from lrs._engine.codes import Column
 from lrs._engine.counting import tally
 from lrs._engine.granules import Registry, number_columns
-from lrs._engine.packing import Column, Packed, pack
+from lrs._engine.packing import Packed, pack
 
 Codes = list[np.ndarray]  # int32 from 0, for each attribute and then for the class
 _FOLLOWED = 8  # so many classes are followed from the start, and others from their first query
@@ -28,22 +30,25 @@ class LiveCounts:
         self._layout = self._pack([column[:0] for column in codes])
         self._granules, self._cells = Registry(len(self._layout.words)), Registry(1)
         self._size, self._count = np.zeros((2, 1), np.int64)
-        self._filled = 0  # the cells that hold rows
         self._followed: list[int] = []  # the classes in the profile
         self._profile, self._alike = np.empty((3, 0), np.uint64), np.empty(0, np.int64)
-        self.add(codes, weights)
+        self._enter(codes, weights)
+        self._most_cells = 2 * self._cells.keys.shape[1] + 4096
         for code in range(1, min(codes[-1].max(initial=0), _FOLLOWED) + 1):
             self._follow(code)
 
     def add(self, codes: Codes, weights: np.ndarray) -> None:
         """Count rows in, or out where their weights are negative."""
         too_wide = any(c.max(initial=0) > room for c, room in zip(codes, self._room, strict=False))
-        mostly_empty = self._cells.keys.shape[1] > 2 * self._filled + 4096
-        if too_wide or (mostly_empty and (weights > 0).all()):
-            # Like a list that doubles: rare enough that the cost per row stays constant.
+        if too_wide or self._cells.keys.shape[1] > self._most_cells:
+            # Building anew sheds the emptied cells. As when a list doubles, it is rare enough
+            # that the cost per row stays constant.
             held, counts = self.contents()
             self._build(list(map(np.append, held, codes)), np.append(counts, weights))
-            return
+        else:
+            self._enter(codes, weights)
+
+    def _enter(self, codes: Codes, weights: np.ndarray) -> None:
         granule = self._granules.enter(self._pack(codes).words)
         cell = self._cells.enter(_cell_keys(granule, codes[-1]))
         self._size = _grown(self._size, self._granules.keys.shape[1])
@@ -51,19 +56,18 @@ class LiveCounts:
 
         # A granule's new size changes the profile of every followed class that it holds.
         followed = np.array(self._followed, np.int64)[:, None]
-        affected = self._cells.find(_cell_keys(_distinct(granule), followed))
-        affected, changed = affected[affected >= 0], _distinct(cell)
+        touched = pd.unique(granule) if self._followed else granule[:0]
+        affected = self._cells.find(_cell_keys(touched, followed))
+        affected = affected[affected >= 0]
         self._update_profile(affected, -1)
-        self._filled -= np.count_nonzero(self._count[changed])
         np.add.at(self._size, granule, weights)
         np.add.at(self._count, cell, weights)
-        self._filled += np.count_nonzero(self._count[changed])
         self._update_profile(affected, 1)
 
     def lacks(self, codes: Codes, weights: np.ndarray) -> np.ndarray:
         """Which rows are here less often than among the given ones."""
         cell = self._cells.find(_cell_keys(self._granules.find(self._pack(codes).words), codes[-1]))
-        cells, same = np.unique(cell, return_inverse=True)
+        same, cells = pd.factorize(cell)
         return (cell < 0) | (tally(same, len(cells), weights)[same] > self._count[cell])
 
     def profile(self, code: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -109,12 +113,6 @@ class LiveCounts:
 def _cell_keys(granules: np.ndarray, classes: np.ndarray) -> np.ndarray:
     """One word each. A granule of -1, which was not found, gives a key that is not found either."""
     return (granules << 32 | classes).view(np.uint64).reshape(1, -1)
-
-
-def _distinct(numbers: np.ndarray) -> np.ndarray:
-    """``np.unique``, whose hashing is several times as slow as this sort."""
-    numbers = np.sort(numbers)
-    return numbers[np.diff(numbers, prepend=-1) > 0]
 
 
 def _grown(counts: np.ndarray, length: int) -> np.ndarray:

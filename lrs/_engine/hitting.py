@@ -4,17 +4,16 @@ A set is a row of 64-bit words, and an element is the position of a bit.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
-from numba.core import types
-from numba.extending import intrinsic
 from numpy import uint64
 
+from lrs._engine.bits import FULL, ONE, lowest, ones
 from lrs._engine.compile import kernel
 
 _STEPS = 2**22  # word operations between two returns to Python, where Ctrl-C is heard
 _FOUND, _PAUSED, _DONE = range(3)
+_ALL_HIT, _DEAD_END = -1, -2
 
 
 class Family:
@@ -38,9 +37,9 @@ class Family:
         count, grown = len(self), np.concatenate([self.sets, sets])
         missed = np.zeros((len(self.missed), (len(grown) + 63) // 64), uint64)
         missed[:, : self.missed.shape[1]] = self.missed
-        absent, done = np.empty_like(self.elements), count
+        done = count
         while done < len(grown):
-            count, done = _add(grown, missed, self.elements, absent, count, done)
+            count, done = _add(grown, missed, self.elements, count, done)
         self.sets, self.missed = grown[:count], missed[:, : (count + 63) // 64].copy()
 
     def search(
@@ -58,59 +57,45 @@ class Family:
         allowed, untried = np.zeros((2, deepest + 2, self.sets.shape[1]), uint64)
         root = depth = len(forced)
         chosen[:root], allowed[root] = forced, self.bits(self.elements) & ~self.bits(banned)
-        state, known = _PAUSED, -1
+        state = _PAUSED
         while state != _DONE:
-            if known != len(self):
-                known = len(self)
-                unhit, once = np.empty((2, deepest + 1, (known + 63) // 64), uint64)
-            stack = chosen, allowed, untried, unhit, once
-            given, minimal = state == _FOUND, limit is None
-            state, depth = _search(self.sets, self.missed, *stack, root, depth, given, minimal)
+            path = chosen, allowed, untried, root, depth
+            state, depth = _search(self.sets, self.missed, *path, state == _FOUND, limit is None)
             if state != _DONE:
                 yield chosen[:depth].tolist() if state == _FOUND else None
 
 
-@intrinsic
-def ones(_context: Any, word: Any) -> Any:
-    """How many bits of a word are set."""
-    return types.int64(types.uint64), lambda _, builder, __, words: builder.ctpop(words[0])
-
-
-@kernel
-def _lowest(word: uint64) -> int:
-    return ones(~word & (word - uint64(1)))
-
-
 @kernel
 def _add(
-    sets: np.ndarray,
-    missed: np.ndarray,
-    elements: np.ndarray,
-    absent: np.ndarray,
-    count: int,
-    done: int,
+    sets: np.ndarray, missed: np.ndarray, elements: np.ndarray, count: int, done: int
 ) -> tuple[int, int]:
-    steps = 0
+    """Append to ``sets[:count]`` each of ``sets[done:]`` that contains none of them.
+
+    One set contains another if that misses all that it misses, which is tested for 64 sets at a
+    time. Gives ``count`` and ``done`` after a few milliseconds.
+    """
+    absent, steps = np.empty(len(elements), np.intp), 0
     while done < len(sets) and steps < _STEPS:
         length = 0
-        for element in elements:
+        for element in elements:  # with no branch, which the processor could not predict
             absent[length] = element
-            length += sets[done, element >> 6] >> uint64(element & 63) & uint64(1) == 0
-        inside, w = uint64(length == 0 and count > 0), 0  # the known sets within this one
-        while inside == 0 and 64 * w < count:
-            inside = ~uint64(0)
+            length += sets[done, element >> 6] >> uint64(element & 63) & ONE == 0
+        contained, w = uint64(length == 0 and count > 0), 0
+        while not contained and 64 * w < count:
+            contained = FULL
             for i in range(length):
-                inside &= missed[uint64(absent[i]), uint64(w)]
-                if i & 15 == 15 and inside == 0:
+                contained &= missed[uint64(absent[i]), uint64(w)]
+                if i % 16 == 15 and not contained:
                     break
             w += 1
-        if inside == 0:
+        if not contained:
             for i in range(length):
-                missed[absent[i], count >> 6] |= uint64(1) << uint64(count & 63)
+                missed[absent[i], count >> 6] |= ONE << uint64(count & 63)
             for i in range(sets.shape[1]):
                 sets[count, i] = sets[done, i]
             count += 1
-        done, steps = done + 1, steps + len(elements) + w
+        done += 1
+        steps += len(elements) + w
     return count, done
 
 
@@ -121,78 +106,98 @@ def _search(
     chosen: np.ndarray,
     allowed: np.ndarray,
     untried: np.ndarray,
-    unhit: np.ndarray,
-    once: np.ndarray,
     root: int,
     depth: int,
-    given: bool,
+    reported: bool,
     minimal: bool,
 ) -> tuple[int, int]:
-    """Go on with a depth-first search from the node ``chosen[:depth]``.
+    """Go on with a depth-first search from the node ``chosen[:depth]``, to the next hitting set.
 
-    A node branches on the unhit set with the fewest allowed elements, and an element once tried
-    is not allowed in later branches. Minimality is kept as by Murakami and Uno (2014): every
-    chosen element must be the only one in some set. Row d of each array belongs to depth d.
+    A node branches on the unhit set with the fewest ``allowed`` elements, and an element once
+    tried is not allowed in later branches. Row d of each array belongs to depth d. If the node
+    was ``reported`` last time, it is not reported again.
     """
-    width, blocks, limit, steps = sets.shape[1], unhit.shape[1], len(chosen) - 1, 0
+    width, blocks, limit = sets.shape[1], missed.shape[1], len(chosen) - 1
+    # A bit for each set: whether no chosen element hits it, and whether exactly one does.
+    unhit, once = np.empty((2, limit + 1, blocks), uint64)
     for w in range(blocks):
-        unhit[0, w], once[0, w] = ~uint64(0) >> uint64(max(0, 64 * w + 64 - len(sets))), 0
-    fresh = 0  # the rows down to this one are up to date
-    while steps < _STEPS:
-        for d in range(fresh, depth):
-            element = uint64(chosen[d])
+        unhit[0, w], once[0, w] = FULL >> uint64(max(0, 64 * w + 64 - len(sets))), 0
+
+    def apply_choice(d: int) -> None:
+        element = uint64(chosen[d])
+        for w in range(blocks):
+            unhit[d + 1, w] = unhit[d, w] & missed[element, w]
+        if minimal:
             for w in range(blocks):
-                unhit[d + 1, w] = unhit[d, w] & missed[element, w]
-            for w in range(blocks if minimal else 0):
                 once[d + 1, w] = once[d, w] & missed[element, w] | unhit[d, w] & ~missed[element, w]
-        alive, steps = True, steps + blocks + depth + width
-        for d in range(depth if minimal else 0):
+
+    def is_minimal(depth: int) -> bool:
+        """Whether each chosen element is the only one in some set (Murakami and Uno, 2014)."""
+        for d in range(depth):
             w = 0
             while w < blocks and once[depth, w] & ~missed[chosen[d], w] == 0:
                 w += 1
             if w == blocks:
-                alive = False
-                break
+                return False
+        return True
 
-        # Disjoint sets need an element each, and a last element must lie in all that are unhit.
-        room, fewest, smallest, disjoint, w = limit - depth, 2**62, -1, 0, 0
-        for i in range(width):
+    def smallest_unhit(depth: int) -> tuple[int, int]:
+        """The set to branch on, or _ALL_HIT or _DEAD_END; and how many sets were looked at.
+
+        Disjoint sets need an element each, and a last element must lie in all that are unhit.
+        """
+        room, fewest, smallest, disjoint, seen = limit - depth, 2**62, _ALL_HIT, 0, 0
+        for i in range(width):  # the next row is free, and holds the union of the disjoint sets
             untried[depth, i], untried[depth + 1, i] = allowed[depth, i], 0
-        while alive and w < blocks:
+        for w in range(blocks):
             left = unhit[depth, w]
-            while alive and left:
-                s, size, shared = 64 * w + _lowest(left), 0, uint64(0)
-                left, steps = left & (left - uint64(1)), steps + width
+            while left:
+                s, size, shared = uint64(64 * w + lowest(left)), 0, uint64(0)
+                left &= left - ONE
+                seen += 1
                 for i in range(width):
-                    options = sets[uint64(s), i] & untried[depth, i]
-                    size, shared = size + ones(options), shared | options & untried[depth + 1, i]
+                    options = sets[s, i] & untried[depth, i]
+                    size += ones(options)
+                    shared |= options & untried[depth + 1, i]
                     if room == 1:
                         untried[depth, i] = options
                 if size < fewest:
-                    fewest, smallest = size, s
-                if room != 1 and shared == 0:
+                    fewest, smallest = size, np.int64(s)
+                if room != 1 and not shared:
                     disjoint += 1
                     for i in range(width):
                         untried[depth + 1, i] |= sets[s, i] & allowed[depth, i]
-                alive = size > 0 and disjoint <= room
-            w += 1
-        if alive and smallest < 0 and not given:
-            return _FOUND, depth
-        for i in range(width):
-            untried[depth, i] &= sets[smallest, i] if alive and smallest >= 0 else uint64(0)
+                if size == 0 or disjoint > room:
+                    return _DEAD_END, seen
+        return smallest, seen
 
-        given, i = False, 0
+    steps = applied = 0
+    while steps < _STEPS:
+        for d in range(applied, depth):
+            apply_choice(d)
+        smallest, seen = _DEAD_END, 0
+        if not minimal or is_minimal(depth):
+            smallest, seen = smallest_unhit(depth)
+        if smallest == _ALL_HIT and not reported:
+            return _FOUND, depth
+        reported = False
+        steps += blocks + depth + width * (seen + 1)
+        for i in range(width):
+            untried[depth, i] &= sets[smallest, i] if smallest >= 0 else uint64(0)
+
+        # Back up to the deepest node with an element left to try, and choose that element.
+        i = 0
         while untried[depth, i] == 0:
             i += 1
             if i == width:
                 if depth == root:
                     return _DONE, depth
                 depth, i = depth - 1, 0
-        bit = _lowest(untried[depth, i])
-        untried[depth, i] ^= uint64(1) << uint64(bit)
-        allowed[depth, i] ^= uint64(1) << uint64(bit)
+        bit = lowest(untried[depth, i])
+        untried[depth, i] ^= ONE << uint64(bit)
+        allowed[depth, i] ^= ONE << uint64(bit)
         chosen[depth] = 64 * i + bit
         for i in range(width):
             allowed[depth + 1, i] = allowed[depth, i]
-        fresh, depth = depth, depth + 1
+        applied, depth = depth, depth + 1
     return _PAUSED, depth

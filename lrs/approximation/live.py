@@ -12,12 +12,11 @@ import pandas as pd
 from lrs._engine.codes import read_only
 from lrs._engine.counting import tally
 from lrs._engine.counts import LiveCounts
-from lrs.approximation.regions import region_sizes, row_regions
 from lrs.support.messages import listed, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, row_counts
 from lrs.table.decision_table import DecisionTable, checked
 from lrs.table.encoding import MOST_FRACTIONAL_VALUES, arrays, encode, factorize
-from lrs.thresholds import Threshold, thresholds
+from lrs.thresholds import ACCEPT, REJECT, Threshold, thresholds, verdicts
 
 
 class _Given(NamedTuple):
@@ -116,12 +115,10 @@ class LiveTable:
         if concept not in classes:
             raise ValueError(no_such_class(concept, classes))
         inside, size, alike = self._counts.profile(classes[concept])
-        # Granules with equal counts act as one, of two weighted rows: inside and outside.
-        weights = np.concatenate([inside * alike, (size - inside) * alike])
-        granule = np.arange(len(weights), dtype=np.uint32) % np.uint32(len(size))
-        region = row_regions(granule, np.arange(len(weights)) < len(size), weights, alpha, beta)
-        sizes = region_sizes(region, weights)
-        return sizes | {"negative": len(self) - sizes["positive"] - sizes["boundary"]}
+        verdict = verdicts(inside, size, alpha, beta)
+        lower = int((inside * alike)[verdict == ACCEPT].sum())
+        upper = int((size * alike)[verdict != REJECT].sum())
+        return {"positive": lower, "boundary": upper - lower, "negative": len(self) - upper}
 
     def snapshot(self) -> DecisionTable:
         """The rows as they are now: each distinct one once, weighted by its count."""

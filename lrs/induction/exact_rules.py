@@ -1,122 +1,30 @@
 """If-then rules: each granule's description, shortened as far as it stays true."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.api.internals import create_dataframe_from_blocks
 
-from lrs._engine import trie
-from lrs._engine.counting import tally
+from lrs._engine.codes import Column, read_only
+from lrs._engine.counting import order_by
+from lrs._engine.covering import cover
+from lrs._engine.packing import Packed, pack
 from lrs._engine.partition import Partition
 from lrs.reduction.greedy import additions
-from lrs.reduction.kinds import class_counts, counted, granule_labels
-from lrs.table.columns import bins_of
+from lrs.reduction.kinds import counted, granule_labels
+from lrs.support.progress import progress
+from lrs.table.columns import as_intervals, bins_of
 from lrs.table.decision_table import DecisionTable, Names, checked
 from lrs.table.encoding import encode, factorize
+from lrs.table.summary import Summary
 
-MISSING, FIRST_VALUE = 1, 2  # codes, after trie.ANY
-_HEADINGS = pd.Index(["if", "then", "support", "confidence", "coverage"])
-_AND, _STR = pa.scalar(" and ", pa.large_string()), pd.StringDtype("pyarrow", np.nan)
-
-
-class Counts(NamedTuple):
-    """Granule or rule i has the (class, count) pairs ``cells[starts[i] : starts[i + 1]]``."""
-
-    cells: np.ndarray
-    starts: np.ndarray
-
-    @classmethod
-    def of(cls, owner: np.ndarray, classes: np.ndarray, weights: np.ndarray | None) -> "Counts":
-        """Count the classes of each owner."""
-        owner, classes, counts = class_counts(owner, classes, weights)
-        starts = np.append(0, np.bincount(owner).cumsum())
-        return cls(np.array([classes, counts]).T.copy(), starts)
-
-
-@dataclass(frozen=True, eq=False)
-class Induced:
-    """A table's granules and rules as sorted rows of codes, with their counts of each class.
-
-    Codes follow the sorted values, so row order changes nothing. Column 0 is the trie's root.
-    """
-
-    attributes: list[Hashable]  # the most informative first; the rules use a leading part
-    values: list[list[Any]]
-    granules: np.ndarray
-    granule_counts: Counts
-    rules: np.ndarray
-    rule_counts: Counts
-
-
-def ranking(partition: Partition, attributes: list[int]) -> Iterator[int]:
-    """The attributes that a greedy search by entropy adds until each granule has one label."""
-    search = additions(partition, [a for a in attributes if partition.packed.tops[a]], "entropy")
-    while partition.errors:
-        attribute, _, _, partition = next(search)
-        yield attribute
-
-
-def induce(table: DecisionTable, attributes: Names = None) -> Induced:
-    """Cover the granules with rules, the largest granule first."""
-    positions = checked(table).positions(attributes)
-    packed, classes, weights, rows = counted(table, table.labels)
-    granule, leaders = packed.granules(positions)
-    labels, sizes = granule_labels(granule, classes, weights, "maximum_distribution")
-    whole = Partition.whole(packed.take(leaders).narrowed(), labels, sizes)
-    used = list(ranking(whole, positions))
-    names = [table.attributes[a] for a in dict.fromkeys(used + positions)]
-
-    leaders = rows[leaders].astype(np.intp)
-    values, columns = [], [np.zeros(len(leaders), np.uint8)]
-    for name in names:
-        column, distinct = _sorted_codes(table, name, leaders)
-        values.append(distinct)
-        columns.append((column + FIRST_VALUE).astype(np.min_scalar_type(len(distinct) + 2)))
-    order = np.lexsort(columns[::-1])
-    granules = np.array(columns).T[order]
-    counts = Counts.of(places(order)[granule], classes, weights)
-
-    seeds = np.argsort(-sizes[order], kind="stable")
-    made, triples = trie.cover(granules[:, : len(used) + 1], labels[order], seeds, *counts)
-    made, (rule, label, count) = made.astype(granules.dtype), triples.T
-    order = np.lexsort(made.T[::-1])
-    matched = Counts.of(places(order)[rule], label, count)
-    return Induced(names, values, granules, counts, made[order], matched)
-
-
-def _sorted_codes(
-    table: DecisionTable, name: Hashable, rows: np.ndarray
-) -> tuple[np.ndarray, list[Any]]:
-    """Each row's place among the sorted values of these rows (-1 if missing), and those values."""
-    values = table.arrays[name]
-    values = values if len(rows) == len(values) else values.take(rows)  # rows are increasing
-    if name in table.cuts:
-        bins = bins_of(values, name, table.cuts[name])
-        codes, used = factorize(bins, encode(bins, name), sort=True)
-        edges, gaps = (-np.inf, *table.cuts[name], np.inf), int(used[0] < 0)
-        return codes - gaps, [pd.Interval(edges[at], edges[at + 1]) for at in used[gaps:]]
-    codes, distinct = factorize(values, encode(values, name), sort=values.dtype != object)
-    if values.dtype == object:  # a number and a date have no order, but their texts do
-        order = np.argsort(
-            np.array([repr(v) if isinstance(v, str) else _spell(v) for v in distinct], object)
-        )
-        return np.append(places(order), -1)[codes], [distinct[at] for at in order]
-    # As a Python float, a float32 0.1 would print as 0.10000000149011612.
-    return codes, list(np.array(distinct, np.float32)) if values.dtype == np.float32 else distinct
-
-
-def places(order: np.ndarray) -> np.ndarray:
-    """Where each row stands once they are put in this order."""
-    found = np.empty_like(order)
-    found[order] = np.arange(len(order))
-    return found
+ANY, MISSING, FIRST_VALUE = range(3)  # a rule's codes: no condition, "is missing", and the values
+Codes = dict[Hashable, np.ndarray]  # for each attribute, the code of each rule
 
 
 class Rules(pd.DataFrame):
@@ -153,9 +61,12 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
     """Rules that give every granule its most frequent class, the best supported first.
 
     A condition is dropped when the rule without it still matches only granules with the same most
-    frequent classes. Where those are tied, the rule stands once for each. ``support`` counts the
-    rows that match and have the class, ``confidence`` is their share of the rows that match, and
-    ``coverage`` their share of the class. ``attrs["unlabelled"]`` counts rows with no decision.
+    frequent classes. Where those are tied, the rule stands once for each. Rules that differ only
+    in neighbouring intervals are joined.
+
+    ``support`` counts the rows that match and have the class, ``confidence`` is their share of the
+    rows that match, and ``coverage`` their share of the class. ``attrs["unlabelled"]`` counts rows
+    with no decision.
 
     >>> frame = pd.DataFrame({"age": [30, 35, 50], "sex": list("fmf"), "ill": [0, 0, 1]})
     >>> rules(DecisionTable(frame, cuts={"age": [42.5]}))
@@ -163,51 +74,147 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
     0  age ≤ 42.5     0        2         1.0       1.0
     1  age > 42.5     1        1         1.0       1.0
     """
-    found = describe(induce(table, attributes), table.attributes, table.classes, min_support)
+    if not isinstance(min_support, Integral) or min_support < 0:
+        raise ValueError(f"min_support is a whole number of rows, not {min_support!r}")
+    positions = checked(table).positions(attributes)
+    packed, classes, weights, rows = counted(table, table.labels)
+    granule, leaders = packed.granules(positions)
+    summary = Summary.of(granule, classes, weights)
+    labels, sizes = granule_labels(granule, classes, weights, "maximum_distribution")
+    whole = Partition.whole(packed.take(leaders).narrowed(), labels, sizes)
+
+    with progress("rules") as report:
+        columns, values = [], {}  # the most informative attribute first
+        for addition in additions(whole, whole.packed.varying(positions), "entropy"):
+            name = table.attributes[addition.attribute]
+            column, values[name] = _sorted_codes(table, name, rows[leaders])
+            columns.append(column)
+            report(f"{len(columns):,} attributes ranked")
+        counts = np.column_stack([sizes, summary.largest])
+        seeds, made, counts = _induce(columns, labels, counts, report)
+        codes, labels = dict(zip(values, made, strict=True)), labels[seeds]
+        for name, bins in values.items():
+            if _are_bins(bins):
+                _join(codes, name, bins, labels, counts)
+                report(f"intervals of {name!r} joined")
+
+    # A rule stands once for each most frequent class of its seed.
+    stays = np.flatnonzero((labels >= 0) & (counts[:, 1] >= min_support))
+    stays = stays[np.lexsort((counts[stays, 0], -counts[stays, 1]))]
+    rank = pd.Index(seeds[stays]).get_indexer(summary.granule)
+    cells = np.flatnonzero(summary.leading & (rank >= 0))
+    cells = cells[order_by(rank[cells])]
+    rule, label = stays[rank[cells]], summary.label[cells]
+    size, support = counts[rule].T
+    found = Rules(
+        {
+            "if": pd.Series(_premises(codes, values, table.attributes).take(rule), dtype="str"),
+            "then": pd.Index(list(table.classes), tupleize_cols=False).take(label),
+            "support": support,
+            "confidence": support / size,
+            "coverage": support / np.bincount(classes, weights)[label],
+        }
+    )
     found.attrs["unlabelled"] = table.unlabelled
     return found
 
 
-def describe(induced: Induced, order: Any, classes: Any, min_support: int = 1) -> pd.DataFrame:
-    """The rules in words, with their conditions in the ``order`` of the attributes."""
-    if not isinstance(min_support, Integral) or min_support < 0:
-        raise ValueError(f"min_support is a whole number of rows, not {min_support!r}")
-    cells, starts = induced.rule_counts
-    rule, (label, count) = np.arange(len(starts) - 1).repeat(starts[1:] - starts[:-1]), cells.T
-    matches, most = (f.reduceat(count, starts[:-1]) for f in (np.add, np.maximum))
-    keep = np.flatnonzero((count == most[rule]) & (count >= min_support))
-    keep = keep[np.lexsort((matches[rule[keep]], -count[keep]))]
-    rule, label, support = rule[keep], label[keep], count[keep]
-
-    in_class = induced.granule_counts.cells
-    sizes = tally(in_class[:, 0], len(classes), in_class[:, 1])
-    then = pd.Index(list(classes), tupleize_cols=False)
-    blocks = (
-        (_premises(induced, order, rule), [0]),
-        (then.values[None, label] if isinstance(then.dtype, np.dtype) else then.array[label], [1]),
-        (support[None], [2]),
-        (support / np.array([matches[rule], sizes[label]]), [3, 4]),
-    )
-    # The usual constructor would take longer than the rules of a small table.
-    placed = [(block, np.array(at)) for block, at in blocks]
-    return Rules(create_dataframe_from_blocks(placed, pd.RangeIndex(len(rule)), _HEADINGS.copy()))
+def _induce(
+    columns: list[np.ndarray], labels: np.ndarray, counts: np.ndarray, report: Callable[[str], None]
+) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
+    """The seeds, codes and counts of rules that cover the granules, sorted by their codes."""
+    order = _sorted_rows(columns, len(labels))
+    codes = np.empty((len(columns), len(order)), np.result_type(np.uint8, *columns))
+    for column, ordered in zip(columns, codes, strict=True):
+        ordered[:] = column[order]
+    made, sums = cover(codes, labels[order], counts[order], report)
+    seeds = np.flatnonzero(sums[:, 0])
+    seeds = seeds[_sorted_rows([column[seeds] for column in made], len(seeds))]
+    return order[seeds], [column[seeds] for column in made], sums[seeds]
 
 
-def _premises(induced: Induced, order: Any, rules: np.ndarray) -> pd.api.extensions.ExtensionArray:
-    """The conditions of each of these rules, joined into one text."""
-    used = induced.attributes[: induced.rules.shape[1] - 1]
-    level = {name: level for level, name in enumerate(used, 1)}
-    texts, first, levels = ["always"], [-MISSING], [0]
-    for name in filter(level.__contains__, order):
-        first.append(len(texts) - MISSING)
-        levels.append(level[name])
-        texts += _conditions(name, induced.values[level[name] - 1])
-    codes = induced.rules[rules][:, levels]
-    codes[:, 0] = ~codes.any(axis=1)  # with no condition, the root's column picks "always"
-    stated = codes != trie.ANY
-    conditions = pa.array(texts, _AND.type).take((codes + np.array(first, np.int32))[stated])
-    lists = pa.LargeListArray.from_arrays(np.append(0, stated.sum(axis=1).cumsum()), conditions)
-    return pd.arrays.ArrowStringArray(pc.binary_join(lists, _AND), dtype=_STR)
+def _packed(columns: list[np.ndarray], length: int) -> Packed:
+    return pack([Column(read_only(c), 0, int(c.max())) for c in columns], length)
+
+
+def _sorted_rows(columns: list[np.ndarray], length: int) -> np.ndarray:
+    """``np.lexsort(columns[::-1])``, a word of many columns at a time."""
+    order = np.arange(length)
+    for word in _packed(columns[::-1], length).words:
+        order = order[np.argsort(word[order], kind="stable")]
+    return order
+
+
+def _sorted_codes(
+    table: DecisionTable, name: Hashable, rows: np.ndarray
+) -> tuple[np.ndarray, list[Any]]:
+    """The codes of some rows, and their values. These are sorted, so row order is no matter."""
+    values = table.arrays[name].take(rows)
+    if name in table.cuts:
+        values = as_intervals(bins_of(values, name, table.cuts[name]), table.cuts[name])
+    codes, distinct = factorize(values, encode(values, name), sort=values.dtype != object)
+    order = np.arange(len(distinct))
+    if _are_bins(distinct):
+        order = pd.Index(distinct).argsort()
+    elif values.dtype == object:  # a number and a date have no order, but their texts do
+        texts = [repr(v) if isinstance(v, str) else _spell(v) for v in distinct]
+        order = np.array(texts, object).argsort()
+    elif values.dtype == np.float32:  # as a Python float, 0.1 would print as 0.10000000149011612
+        distinct = list(np.array(distinct, np.float32))
+    code = np.append(order.argsort() + FIRST_VALUE, MISSING)
+    return code.astype(np.min_scalar_type(code.max()))[codes], [distinct[at] for at in order]
+
+
+def _are_bins(values: list[Any]) -> bool:
+    """Whether the values are intervals that do not overlap."""
+    index = pd.Index(values if all(isinstance(value, pd.Interval) for value in values) else [])
+    return isinstance(index, pd.IntervalIndex) and not index.is_overlapping
+
+
+def _join(
+    codes: Codes, name: Hashable, bins: list[Any], labels: np.ndarray, counts: np.ndarray
+) -> None:
+    """Join, in place, the rules that differ only in neighbouring intervals of one attribute.
+
+    The first of them takes over their counts, which add up as they match no row in common, and
+    the others get the label -1. One pass over the attributes will do: were two joined rules
+    neighbours in an earlier attribute, then so had been their parts.
+    """
+    own = codes[name].astype(np.int32)
+    others = [labels + 1, *(column for other, column in codes.items() if other != name)]
+    alike, _ = _packed(others, len(own)).granules(range(len(others)))
+    order = np.lexsort((own, alike))
+    follows = (np.diff(alike[order]) == 0) & (np.diff(own[order]) == 1)
+    follows &= own[order[1:]] > FIRST_VALUE
+    starts = np.flatnonzero(np.append(True, ~follows))
+    first, last = order[starts], order[np.append(~follows, True)]
+    counts[first] = np.add.reduceat(counts[order], starts)
+    labels[order[1:][follows]] = -1
+
+    # Each span of several bins becomes one more value.
+    first, last = first[first != last], last[first != last]
+    spans, span = np.unique(own[[first, last]] - FIRST_VALUE, axis=1, return_inverse=True)
+    own[first] = FIRST_VALUE + len(bins) + span
+    bins += [pd.Interval(bins[a].left, bins[b].right, bins[a].closed) for a, b in spans.T]
+    codes[name] = own
+
+
+def _premises(
+    codes: Codes, values: dict[Hashable, list[Any]], attributes: Iterable[Hashable]
+) -> pa.Array:
+    """Each rule's conditions as one text, in the order of the attributes."""
+    if not codes:
+        return pa.array(["always"])
+    texts: list[str] = []
+    rules, conditions = [], []
+    for name in filter(codes.__contains__, attributes):
+        rules.append(np.flatnonzero(codes[name]))
+        conditions.append(codes[name][rules[-1]] + np.int64(len(texts) - MISSING))
+        texts += _conditions(name, values[name])
+    rule = np.concatenate(rules)
+    stated = pa.array(texts, pa.large_string()).take(np.concatenate(conditions)[order_by(rule)])
+    lists = pa.LargeListArray.from_arrays(np.append(0, np.bincount(rule).cumsum()), stated)
+    return pc.binary_join(lists, pa.scalar(" and ", pa.large_string()))
 
 
 def _conditions(name: Hashable, values: list[Any]) -> Iterator[str]:

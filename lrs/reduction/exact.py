@@ -1,11 +1,11 @@
-"""A provably smallest reduct, and all reducts, as hitting sets of the separating sets."""
+"""A provably smallest reduct, and all reducts, as hitting sets of the discernibility matrix."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from time import monotonic
 
-from lrs.reduction.discernibility import Separation, Spells
+from lrs.reduction.discernibility import DiscernibilityMatrix, Search
 from lrs.reduction.kinds import Preserve, relabel
 from lrs.reduction.reducts import left_out, reduct
 from lrs.support.messages import listed
@@ -59,24 +59,24 @@ def minimum_reduct(
     if time_limit is not None and not time_limit >= 0:
         raise ValueError(f"time_limit is a number of seconds from 0 up, not {time_limit}")
     start, greedy = monotonic(), reduct(table, preserve)
-    separation = Separation(relabel(table, preserve))
+    matrix = DiscernibilityMatrix(relabel(table, preserve))
     with progress("minimum_reduct") as report:
-        for best, lower in _narrow(separation, table.positions(greedy.attributes)):
+        for best, lower in _narrow(matrix, table.positions(greedy.attributes)):
             if time_limit is not None and monotonic() - start >= time_limit:
                 break
             report(f"the smallest has {lower} to {len(best)} attributes")
     return Minimum(tuple(table.attributes[a] for a in best), lower, greedy.unlabelled)
 
 
-def _narrow(separation: Separation, greedy: list[int]) -> Iterator[tuple[list[int], int]]:
-    """The best reduct and the lower bound, after every short spell of work."""
+def _narrow(matrix: DiscernibilityMatrix, greedy: list[int]) -> Iterator[tuple[list[int], int]]:
+    """The best reduct and the lower bound, after every short step."""
     best, lower = greedy, min(len(greedy), 1)
-    searches: dict[int, Spells] = {}
+    searches: dict[int, Search] = {}
     yield best, lower
     while lower < len(best):
         # Two searches take turns: one raises the bound, the other looks for any smaller reduct.
         limits = (lower, len(best) - 1)
-        searches = {n: searches.get(n) or _reducts(separation, n) for n in limits}
+        searches = {n: searches.get(n) or _reducts(matrix, n) for n in limits}
         for limit, search in searches.items():
             found = next(search, [])  # a reduct, None for none yet, or [] for none at all
             if found:
@@ -90,10 +90,10 @@ def _narrow(separation: Separation, greedy: list[int]) -> Iterator[tuple[list[in
         return
     # Which reduct turned up first depends on the order of rows, so the columns settle the tie.
     banned: list[int] = []
-    for attribute in (a for a in separation.element if a < max(best)):
+    for attribute in (a for a in matrix.element if a < max(best)):
         if attribute not in best:
             forced = [a for a in best if a < attribute] + [attribute]
-            for found in _reducts(separation, lower, forced, banned):
+            for found in _reducts(matrix, lower, forced, banned):
                 best = found or best
                 yield best, lower
                 if found:
@@ -104,12 +104,12 @@ def _narrow(separation: Separation, greedy: list[int]) -> Iterator[tuple[list[in
 
 
 def _reducts(
-    separation: Separation, limit: int, forced: Sequence[int] = (), banned: Sequence[int] = ()
-) -> Spells:
-    """Reducts of at most ``limit`` attributes, with a None after each fruitless spell."""
-    for found in separation.candidates(limit, forced, banned):
-        if found is not None and separation.confirms(found):
-            yield separation.pruned(found)
+    matrix: DiscernibilityMatrix, limit: int, forced: Sequence[int] = (), banned: Sequence[int] = ()
+) -> Search:
+    """Reducts of at most ``limit`` attributes, with a None after each fruitless step."""
+    for found in matrix.candidates(limit, forced, banned):
+        if found is not None and matrix.confirms(found):
+            yield matrix.pruned(found)
         else:
             yield None
 
@@ -128,13 +128,13 @@ def all_reducts(
     >>> sorted(all_reducts(DecisionTable(frame)))
     [('a', 'b'), ('a', 'c')]
     """
-    separation = Separation(relabel(table, preserve))
-    spells = separation.candidates() if separation.complete else _while_learning(separation)
+    matrix = DiscernibilityMatrix(relabel(table, preserve))
+    search = matrix.candidates() if matrix.complete else _while_learning(matrix)
 
     def named() -> Iterator[tuple[Hashable, ...]]:
         count = 0
         with progress("all_reducts") as report:
-            for found in spells:
+            for found in search:
                 report(f"{count:,} found")
                 if found is not None:
                     count += 1
@@ -143,22 +143,22 @@ def all_reducts(
     return named()  # all_reducts itself is no generator, so that bad arguments fail at once
 
 
-def _while_learning(separation: Separation) -> Spells:
-    """Every reduct once, though the family lacks sets."""
+def _while_learning(matrix: DiscernibilityMatrix) -> Search:
+    """Every reduct once, though the matrix lacks entries."""
     given: set[tuple[int, ...]] = set()
     known, idle, patience = -1, 4, 4
-    # An attribute can look spare until the set that needs it is learnt, so a round may pass over
+    # An attribute can look spare until the entry that needs it is learnt, so a round may pass over
     # some reducts. One that learns nothing has passed over none.
-    while known < len(separation.family):
-        known = len(separation.family)
-        for found in separation.candidates():
+    while known < len(matrix.family):
+        known = len(matrix.family)
+        for found in matrix.candidates():
             idle += 1
-            if found is not None and tuple(found) not in given and separation.confirms(found):
+            if found is not None and tuple(found) not in given and matrix.confirms(found):
                 given.add(tuple(found))
                 idle = 0
                 yield found
             elif idle > patience:  # on a wide table, the search can take long to get going
-                found, idle = separation.random_reduct(), 0
+                found, idle = matrix.random_reduct(), 0
                 if tuple(found) in given:
                     patience *= 2
                 else:
