@@ -11,7 +11,7 @@ from benchmarks import peers
 from lrs.compendium.records import machine
 from lrs.support.files import write
 
-SUITES = ("regions", "reducts", "caim", "interfaces", "updates", "commands", "cluster")
+SUITES = ("regions", "reducts", "caim", "interfaces", "updates", "growth", "commands", "cluster")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"default: {' '.join(SUITES)}")
