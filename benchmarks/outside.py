@@ -1,4 +1,4 @@
-"""Times scikit-rough or caimcaim on one table. It runs in their own environment, without lrs."""
+"""Times scikit-rough or caimcaim on one table. It runs in their own environment."""
 
 import contextlib
 import io

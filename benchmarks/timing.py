@@ -1,9 +1,12 @@
-"""One way to time everything."""
+"""How the benchmarks repeat a timing, and measure memory."""
 
 import gc
 import statistics
 import time
 import tracemalloc
+from functools import partial
+
+from lrs.support.timing import timed
 
 
 def seconds(call, prepare=tuple, budget=1.0, most=200):
@@ -15,10 +18,8 @@ def seconds(call, prepare=tuple, budget=1.0, most=200):
     gc.collect()
     while len(times) <= most and (spent < budget or (len(times) < 4 and spent < 3 * budget)):
         start = time.perf_counter()
-        arguments = prepare()
-        ready = time.perf_counter()
-        result = call(*arguments)
-        times.append(time.perf_counter() - ready)
+        took, result = timed(partial(call, *prepare()), clock=time.perf_counter)
+        times.append(took)
         spent += time.perf_counter() - start
     return statistics.median(times[1:] or times), result
 
