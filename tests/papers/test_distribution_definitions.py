@@ -1,5 +1,5 @@
 from fractions import Fraction
-from math import comb, log2
+from math import log2
 
 import pytest
 from hypothesis import given
@@ -43,8 +43,15 @@ def test_consistent_sets_and_reducts_are_those_of_the_engine(frame):
         assert plainly.is_reduct(U, d, B) == bool(check)
 
 
-@pytest.mark.parametrize("rows", [1, 2, 3])
-def test_small_tables_are_all_the_multisets_of_rows(rows):
-    tables = list(plainly.small_tables(rows, "ab"))
-    distinct = {tuple(sorted((*U[x].values(), d[x]) for x in U)) for U, d in tables}
-    assert len(tables) == len(distinct) == comb(8 + rows - 1, rows)
+@given(frames(max_rows=10, max_columns=3))
+def test_the_theorems_on_any_table(frame):
+    U, d = plain(lrs.DecisionTable(frame))
+    C, T = plainly.attributes_of(U), plainly.tgran(U, d)
+    for B in subsets(C):
+        consistent, m = plainly.is_consistent(U, d, B), plainly.most_frequent(U, d, B)
+        assert consistent == (plainly.separated(U, T, B) == plainly.separated(U, T, C))
+        assert consistent == (plainly.entropy(U, T, B) == 0)
+        assert consistent == (plainly.dependency(U, T, B) == 1)
+        assert consistent == (plainly.consistency(U, T, B) == 1)
+        theorem_1 = plainly.consistency(U, d, B) == plainly.consistency(U, d, C)
+        assert theorem_1 == all(m[x] <= T[x] for x in U)

@@ -155,9 +155,8 @@ class _Task:
         """Add attributes until only `target` rows lie outside their granule's majority."""
         names = self.table.attributes
         steps = [Step("core", names[attribute]) for attribute in core]
-        search = additions(partition, sorted({*self.candidates} - {*core}), heuristic)
-        while partition.errors > target:
-            attribute, cost, examined, finer = next(search)
+        others = sorted({*self.candidates} - {*core})
+        for attribute, cost, examined, finer in additions(partition, others, heuristic, target):
             self.examined += examined
             if stall and finer.errors == partition.errors:
                 break

@@ -6,9 +6,9 @@ a label: the decision `d` is one, and TGran is another.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations
 from math import log2
 
 import pandas as pd
@@ -44,13 +44,6 @@ def plain(table: DecisionTable) -> tuple[Universe, Labels]:
     rows = frame.where(frame.notna(), None).to_dict("index")
     d = {x: row.pop(table.decision) for x, row in rows.items()}
     return rows, d
-
-
-def from_rows(attributes: Attributes, rows: Iterable[Sequence]) -> tuple[Universe, Labels]:
-    """The universe and the decision of rows x1, x2, ..., each with its decision last."""
-    named: dict[Hashable, Sequence] = {f"x{i}": row for i, row in enumerate(rows, 1)}
-    U = {x: dict(zip(attributes, row[:-1], strict=True)) for x, row in named.items()}
-    return U, {x: row[-1] for x, row in named.items()}
 
 
 def attributes_of(U: Universe) -> Attributes:
@@ -132,13 +125,3 @@ def entropy(U: Universe, labels: Labels, B: Attributes) -> float:
 def subsets(attributes: Attributes) -> Iterator[tuple[Hashable, ...]]:
     """Every subset, the smallest first."""
     return (B for size in range(len(attributes) + 1) for B in combinations(attributes, size))
-
-
-def small_tables(rows: int, attributes: Attributes) -> Iterator[tuple[Universe, Labels]]:
-    """Every table of zeros and ones with this shape, once each up to the order of its rows.
-
-    >>> len(list(small_tables(2, ["a"])))
-    10
-    """
-    possible = product((0, 1), repeat=len(attributes) + 1)
-    return (from_rows(attributes, some) for some in combinations_with_replacement(possible, rows))
