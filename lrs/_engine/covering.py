@@ -53,7 +53,7 @@ def cover(
     for column, (start, stop) in zip(codes, pairwise(first_bitmap), strict=True):
         values = np.arange(stop - start, dtype=np.uint8)[:, None]
         bitmaps[start:stop] = _as_words(column % _VALUES == values, blocks * _BLOCK)
-    occupied = _as_words(bitmaps.reshape(-1, blocks, _BLOCK).any(axis=2), blocks // 64 + 1)
+    occupied = _as_words(bitmaps.reshape(-1, blocks, _BLOCK).max(axis=2) > 0, blocks // 64 + 1)
     frequency = np.bitwise_count(bitmaps).sum(axis=1)
 
     wide, ring_bit = np.flatnonzero(tops >= _VALUES)[:_RINGED], np.zeros(width, np.int64)

@@ -152,17 +152,17 @@ def _search(
         for w in range(blocks):
             left = unhit[depth, w]
             while left:
-                s, size, shared = uint64(64 * w + lowest(left)), 0, uint64(0)
+                s, size, shared = 64 * w + lowest(left), 0, uint64(0)
                 left &= left - ONE
                 seen += 1
                 for i in range(width):
-                    options = sets[s, i] & untried[depth, i]
+                    options = sets[uint64(s), i] & untried[depth, i]
                     size += ones(options)
                     shared |= options & untried[depth + 1, i]
                     if room == 1:
                         untried[depth, i] = options
                 if size < fewest:
-                    fewest, smallest = size, np.int64(s)
+                    fewest, smallest = size, s
                 if room != 1 and not shared:
                     disjoint += 1
                     for i in range(width):
