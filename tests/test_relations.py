@@ -2,6 +2,7 @@
 
 import tracemalloc
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,8 @@ from hypothesis import strategies as st
 
 import lrs
 from lrs import Dominance, Neighbourhood
-from lrs._engine import related, threads
+from lrs._engine import threads
+from lrs.approximation.relations import Space
 from lrs.support import progress
 
 KEEP = "positive_region"
@@ -150,24 +152,31 @@ def test_weights_stand_for_repeated_rows_in_any_order(case, random):
 
 @pytest.mark.parametrize("missing", [0, 0.03])
 @pytest.mark.parametrize(("columns", "levels"), [(1, 2), (2, 10**6), (3, 11), (12, 3)])
-@pytest.mark.parametrize("shape", [related.CONE, related.BALL, related.BOX])
-def test_counts_in_a_tree_of_many_leaves(shape, columns, levels, missing, monkeypatch):
+@pytest.mark.parametrize(
+    "relation",
+    [Dominance(), Dominance(downward=True), Neighbourhood(0.5), Neighbourhood(0.5, "chebyshev")],
+)
+def test_counts_across_many_blocks_and_threads(relation, columns, levels, missing, monkeypatch):
     monkeypatch.setattr(threads, "GRAIN", 200)
     random = np.random.default_rng(columns)
     points = random.integers(0, levels, (5000, columns)).astype(float)
-    points *= 2 if shape == related.CONE else {2: 2, 3: 0.25}.get(levels, 5 / (levels - 1))
     points[random.random(points.shape) < missing] = np.nan
-    queries, weights = points[:150].copy(), random.choice([0, 1, 5, 2**31], len(points))
-    gaps = np.nan_to_num(points - queries[:, None])
-    within = {
-        related.CONE: (gaps >= 0).all(axis=2),
-        related.BALL: (gaps**2).sum(axis=2) <= 1 + 1e-9,
-        related.BOX: abs(gaps).max(axis=2) <= 1 + 1e-9,
-    }
-    counts = within[shape] @ weights
-    assert np.array_equal(related.count_related(shape, queries, points, weights, np.inf), counts)
-    stopped = related.count_related(shape, queries, points, weights, counts / 3)
-    assert ((counts / 3 <= stopped) & (stopped <= counts)).all()
+    weights, rows = random.choice([0, 1, 5, 2**31], len(points)), np.arange(len(points))
+    frame = pd.DataFrame(points).assign(w=weights, d=0)
+    gaps = np.nan_to_num(points - points[:150, None])
+    if isinstance(relation, Dominance):
+        within = (gaps <= 0 if relation.downward else gaps >= 0).all(axis=2)
+    else:
+        spans = frame[weights > 0].agg(lambda c: c.max() - c.min()).to_numpy()[:columns]
+        norm = 2 if relation.metric == "euclidean" else np.inf
+        within = np.linalg.norm(gaps / spans, norm, axis=2) <= 0.5 + 1e-12
+    space = Space(lrs.DecisionTable(frame, weights="w"), relation, range(columns))
+    downward = relation == Dominance(downward=True)
+    count = partial(space.count, range(columns), rows[:150], rows, downward=downward)
+    expected = within @ weights
+    assert np.array_equal(count(), expected)
+    stopped = count(expected / 3)
+    assert ((expected / 3 <= stopped) & (stopped <= expected)).all()
 
 
 @pytest.mark.parametrize("share", [0.2, 0.8])  # each side is the one that stops early
@@ -261,7 +270,7 @@ def test_bad_input_is_named():
     cones = lrs.regions(table, "yes", relation=Dominance())
     for message, call in {
         "did you mean 'price'": lambda: lrs.regions(table, "no", relation=Dominance(["prize"])),
-        "unlike 'town'": lambda: lrs.regions(table, "no", relation=Dominance(["town"])),
+        "'town' cannot be a cost": lambda: lrs.regions(table, "no", relation=Dominance(["town"])),
         "0 or more, not -1": lambda: Neighbourhood(-1),
         "0 or more, not nan": lambda: Neighbourhood(np.nan),
         "no metric 'taxi'": lambda: Neighbourhood(1, "taxi"),
@@ -288,8 +297,9 @@ def test_memory_is_linear(relation):
     assert peak < 500 * len(table)  # a bit for each pair would take 2,500 bytes a row
 
 
-def test_a_long_count_shows_progress(monkeypatch, capsys):
+@pytest.mark.parametrize("relation", [Dominance(), Neighbourhood(0.3)])
+def test_a_long_count_shows_progress(relation, monkeypatch, capsys):
     monkeypatch.setattr(progress, "DELAY", 0)
     monkeypatch.setattr(progress, "_watched", lambda: True)
-    lrs.regions(lrs.DecisionTable(pd.DataFrame({"a": [0], "d": [1]})), 1, relation=Dominance())
-    assert "counting granules" in capsys.readouterr().err
+    lrs.regions(lrs.DecisionTable(pd.DataFrame({"a": [0], "d": [1]})), 1, relation=relation)
+    assert "0 of 1 rows" in capsys.readouterr().err

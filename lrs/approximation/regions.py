@@ -12,7 +12,7 @@ from lrs._engine.counting import class_table, tally
 from lrs._engine.granules import first_equal
 from lrs._engine.threads import in_slices
 from lrs._engine.verdicts import place
-from lrs.approximation.relations import Relation, approximations
+from lrs.approximation.relations import Relation, Space
 from lrs.table.decision_table import DecisionTable, Names, checked
 from lrs.thresholds import Threshold, thresholds, verdicts
 
@@ -101,7 +101,7 @@ def regions(
         first = first_equal(table.packed.words, table.packed.masks(positions))
         region = row_regions(first, mask, table.weights, alpha, beta)
     else:
-        lower, upper = approximations(table, relation, names, mask, alpha, beta)
+        lower, upper = Space(table, relation, names).approximations(mask, alpha, beta)
         region = np.add(lower, upper, dtype=np.uint8)
     return Regions(
         region, mask, alpha, beta, names, table.raw.index, table.weights, relation=relation

@@ -1,23 +1,22 @@
 """Granules made by orders and by distances, in place of equality.
 
-A relation turns each attribute into coordinates, in which a granule is a cone, a ball or a box.
+A relation turns each attribute into coordinates, in which a granule is a cone or a unit ball.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from lrs._engine.related import BALL, BOX, CONE, EDGE, count_related
-from lrs.support.messages import known, listed
+from lrs._engine.balls import count_balls
+from lrs._engine.cones import count_cones
+from lrs.support.messages import known
 from lrs.table.decision_table import DecisionTable
 from lrs.table.encoding import floats, holds_numbers
 from lrs.thresholds import ACCEPT, REJECT, verdicts
-
-Coordinates = list[np.ndarray]
-_METRICS = {"euclidean": BALL, "chebyshev": BOX}
 
 
 @dataclass(frozen=True)
@@ -31,18 +30,10 @@ class Dominance:
 
     cost: Iterable[Hashable] = ()
     downward: bool = False
-    shape = CONE
 
     def __post_init__(self) -> None:
         cost = [self.cost] if isinstance(self.cost, str) else self.cost
         object.__setattr__(self, "cost", tuple(cost))
-
-    def coordinates(self, column: pd.Series, counted: np.ndarray) -> Coordinates:
-        """A criterion is its ranks. To be equal is to be at least as high and at least as low."""
-        rank = ranks(column)
-        if not ordered(column):
-            return [rank, -rank]
-        return [-rank if column.name in self.cost else rank]
 
 
 @dataclass(frozen=True)
@@ -55,34 +46,86 @@ class Neighbourhood:
 
     radius: float
     metric: str = "euclidean"
-    cost = ()
-    downward = False
 
     def __post_init__(self) -> None:
         if not self.radius >= 0:
             raise ValueError(f"the radius must be 0 or more, not {self.radius}")
-        known(self.metric, _METRICS, "metric")
-
-    @property
-    def shape(self) -> int:
-        """The granule's form, as the engine names it."""
-        return _METRICS[self.metric]
-
-    def coordinates(self, column: pd.Series, counted: np.ndarray) -> Coordinates:
-        """Numbers in units of the radius. Other values lie more than a radius apart."""
-        if not holds_numbers(column):
-            return [ranks(column)]
-        values = floats(column)
-        if np.isinf(values).any():
-            raise ValueError(f"column {column.name!r} holds an infinite value, so it has no range")
-        if not self.radius:
-            return [ranks(column)]
-        seen = pd.Series(values[counted])
-        low = seen.min()
-        return [(values - low) / (seen.max() - low or np.inf) / self.radius]
+        known(self.metric, ("euclidean", "chebyshev"), "metric")
 
 
 Relation = Dominance | Neighbourhood
+
+
+class Space:
+    """A table's rows as points. ``axes`` holds the coordinates of each attribute in ``names``."""
+
+    def __init__(self, table: DecisionTable, relation: Relation, names: Sequence[Hashable]) -> None:
+        frame, self.relation = table.to_frame(), relation
+        self.weights = np.ones(len(table), np.int64) if table.weights is None else table.weights
+        if isinstance(relation, Dominance):
+            for name in relation.cost:
+                if not ordered(frame[known(name, table.attributes, "attribute")]):
+                    raise ValueError(f"{name!r} cannot be a cost, since its values have no order")
+            self.axes = [_ranked(frame[name], name in relation.cost) for name in names]
+        elif isinstance(relation, Neighbourhood):
+            self.axes = [[_scaled(frame[name], relation.radius, self.weights)] for name in names]
+        else:
+            raise TypeError(
+                f"expected lrs.Dominance(...) or lrs.Neighbourhood(...), not {relation!r}"
+            )
+
+    def count(
+        self,
+        attributes: Iterable[int],
+        rows: np.ndarray,
+        others: np.ndarray,
+        enough: np.ndarray | float = np.inf,
+        downward: bool = False,
+    ) -> np.ndarray:
+        """The weight of the ``others`` in each row's granule. A count may stop at ``enough``."""
+        axes, weights = [axis for a in attributes for axis in self.axes[a]], self.weights[others]
+        if not (axes and len(rows) and len(others)):
+            return np.full(len(rows), weights.sum())
+        enough = np.full(len(rows), enough, float)
+        if isinstance(self.relation, Neighbourhood):
+            queries, points = (np.array([axis[part] for axis in axes]) for part in (rows, others))
+            return count_balls(
+                queries, points, weights, enough, self.relation.metric == "euclidean"
+            )
+        queries = np.array([-best[rows] if downward else worst[rows] for worst, best in axes])
+        points = np.array([-worst[others] if downward else best[others] for worst, best in axes])
+        return count_cones(queries, points, weights, enough)
+
+    def approximations(
+        self, concept: np.ndarray, alpha: Fraction, beta: Fraction
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper approximation, as masks, by Xu and Zhou's double-local method.
+
+        Only the concept's rows need their granules. Each is counted in full on the smaller side of
+        the concept, and on the larger side only until its verdict is certain.
+        """
+        count = partial(self.count, range(len(self.axes)))
+        downward = isinstance(self.relation, Dominance) and self.relation.downward
+        members, others = np.flatnonzero(concept), np.flatnonzero(~concept)
+
+        def counts(first: np.ndarray, second: np.ndarray, share: Fraction) -> tuple:
+            """The second count stops once the first is less than ``share`` of their sum."""
+            full = count(members, first, downward=downward)
+            enough = full * float(1 / (share or 1) - 1) * (1 + 1e-9) + 1  # beyond any rounding
+            return full, count(members, second, enough, downward)
+
+        if len(members) <= len(others):
+            inside, outside = counts(members, others, beta or alpha)
+        else:
+            outside, inside = counts(others, members, 1 - alpha or 1 - beta)
+        verdict = verdicts(inside, inside + outside, alpha, beta)
+        lower, upper = concept.copy(), concept.copy()
+        lower[members], upper[members] = verdict == ACCEPT, verdict != REJECT
+
+        # Each row that is left looks the other way for one kept row whose granule holds it.
+        left = np.flatnonzero(~upper)
+        upper[left] = count(left, np.flatnonzero(upper), 1, not downward) > 0
+        return lower, upper
 
 
 def ordered(column: pd.Series) -> bool:
@@ -92,77 +135,29 @@ def ordered(column: pd.Series) -> bool:
     return holds_numbers(column) or pd.api.types.infer_dtype(column) in ("boolean", "empty")
 
 
-def ranks(column: pd.Series) -> np.ndarray:
-    """Numbers in the order of the values, at least 2 apart, with NaN for missing.
+def _ranked(column: pd.Series, cost: bool) -> list[tuple[np.ndarray, np.ndarray]]:
+    """A criterion's ranks, twice: with every gap at its worst, and at its best.
 
-    All columns get the same span, since the tree splits the widest.
+    To be equal is to be at least as high and at least as low, so other columns make two criteria.
     """
-    codes, distinct = pd.factorize(column, sort=True)
-    return np.append(np.linspace(0, 2 * len(codes), len(distinct)), np.nan)[codes]
-
-
-def placed(
-    table: DecisionTable, relation: Relation, names: Sequence[Hashable]
-) -> list[Coordinates]:
-    """The coordinates of each named attribute."""
-    if not isinstance(relation, Relation):
-        raise TypeError(
-            f"relation is lrs.Dominance(...) or lrs.Neighbourhood(...), not {relation!r}"
+    codes, levels = pd.factorize(column, sort=ordered(column))
+    signs = [-1] if cost else [1] if ordered(column) else [1, -1]
+    return [
+        tuple(
+            np.where(codes < 0, gap, sign * codes).astype(np.int32)
+            for gap in (-len(levels), len(levels))
         )
-    frame = table.to_frame()
-    if wrong := [
-        n for n in relation.cost if not ordered(frame[known(n, table.attributes, "attribute")])
-    ]:
-        raise ValueError(f"a cost must hold numbers or ordered categories, unlike {listed(wrong)}")
-    counted = row_weights(table) > 0
-    return [relation.coordinates(frame[name], counted) for name in names]
+        for sign in signs
+    ]
 
 
-def row_weights(table: DecisionTable) -> np.ndarray:
-    """How many rows each row stands for."""
-    return np.ones(len(table), np.int64) if table.weights is None else table.weights
-
-
-def as_points(attributes: Iterable[Coordinates], length: int) -> np.ndarray:
-    """Rows × coordinates. With no attribute, all rows are one point."""
-    return np.array([axis for axes in attributes for axis in axes] or [np.zeros(length)]).T.copy()
-
-
-def approximations(
-    table: DecisionTable,
-    relation: Relation,
-    names: Sequence[Hashable],
-    concept: np.ndarray,
-    alpha: Fraction,
-    beta: Fraction,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lower and the upper approximation, as masks, by Xu and Zhou's double-local method.
-
-    Only the concept's rows need their granules. Each is counted in full on the smaller side of
-    the concept, and on the larger side only until its verdict is certain.
-    """
-    points, weights = as_points(placed(table, relation, names), len(table)), row_weights(table)
-    if relation.downward:
-        points = -points
-    members, own = points[concept], weights[concept]
-    inner, outer = (members, own), (points[~concept], weights[~concept])
-
-    def both(first: tuple, second: tuple, least: Fraction) -> tuple[np.ndarray, np.ndarray]:
-        """The two counts. The second stops once the first's share is below ``least``."""
-        full = count_related(relation.shape, members, *first, np.inf)
-        enough = full * float(1 / (least or 1) - 1) * EDGE + own + 1
-        return full, count_related(relation.shape, members, *second, enough)
-
-    if concept.sum() <= len(concept) / 2:
-        inside, outside = both(inner, outer, beta or alpha)
-    else:
-        outside, inside = both(outer, inner, 1 - alpha or 1 - beta)
-    verdict = verdicts(inside, inside + outside, alpha, beta)
-    lower, upper = concept.copy(), concept.copy()
-    lower[concept], upper[concept] = verdict == ACCEPT, verdict != REJECT
-
-    # y lies in the granule of x exactly when -x lies in that of -y, and one such x will do.
-    spreading = (verdict != REJECT) & (inside + outside > own)
-    sources = -members[spreading], own[spreading]
-    upper[~upper] = count_related(relation.shape, -points[~upper], *sources, 1) > 0
-    return lower, upper
+def _scaled(column: pd.Series, radius: float, weights: np.ndarray) -> np.ndarray:
+    """Numbers in units of the radius. Values that must be equal lie two radii apart."""
+    if not (holds_numbers(column) and radius):
+        codes, _ = pd.factorize(column)
+        return np.where(codes < 0, np.nan, 2 * codes)
+    values = floats(column)
+    if np.isinf(values).any():
+        raise ValueError(f"column {column.name!r} holds an infinite value, so it cannot be scaled")
+    counted = pd.Series(values[weights > 0])
+    return (values - counted.min()) / (counted.max() - counted.min() or np.inf) / radius

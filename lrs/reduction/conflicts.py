@@ -10,8 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from lrs._engine.related import count_related
-from lrs.approximation.relations import Dominance, Relation, as_points, ordered, placed, row_weights
+from lrs.approximation.relations import Dominance, Relation, Space, ordered
 from lrs.reduction.greedy import Addition, forward
 from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable, checked
@@ -29,14 +28,14 @@ class Conflicts:
             raise ValueError(
                 f"with a relation, preserve must be 'positive_region', not {preserve!r}"
             )
-        self.coordinates = placed(checked(table), relation, table.attributes)
-        self.shape = relation.shape
+        self.space = Space(checked(table), relation, table.attributes)
         self.labels = _grades(table) if isinstance(relation, Dominance) else table.labels
-        self.weights = row_weights(table) * (self.labels >= 0)
+        self.weights = self.space.weights * (self.labels >= 0)
         self.total = int(self.weights.sum())
         self.attributes = list(range(len(table.attributes)))
-        # Sorted by value, so that no sample depends on the order of the rows.
-        rows = np.lexsort([self.labels, *as_points(self.coordinates, len(table)).T])
+        # In the order of their hashes, so that no sample depends on the order of the rows.
+        values = table.raw[[*table.attributes, table.decision]]
+        rows = pd.util.hash_pandas_object(values, index=False).to_numpy().argsort()
         self.rows = rows[self.weights[rows] > 0]
         if not len(self.rows):
             raise ValueError(f"no row has a decision in {table.decision!r}")
@@ -50,15 +49,13 @@ class Conflicts:
         The classes are halved again and again, and each half meets its twin. So two different
         classes meet exactly once, and a row is asked about only log(classes) times.
         """
-        points = as_points([self.coordinates[a] for a in attributes], len(self.labels))
         found = np.zeros(len(rows), np.int64)
         for depth in range(int(self.labels.max()).bit_length()):
             halves, their_halves = self.labels[rows] >> depth, self.labels[others] >> depth
             for half in np.unique(halves):
                 mine, twin = halves == half, others[their_halves == half ^ 1]
-                sign = 1 if half % 2 else -1  # the better half looks up its cones, the worse down
-                pair = sign * points[rows[mine]], sign * points[twin]
-                found[mine] += count_related(self.shape, *pair, self.weights[twin], enough)
+                worse = half % 2 == 0  # the worse half looks down its cones, and the better up
+                found[mine] += self.space.count(attributes, rows[mine], twin, enough, worse)
         return found
 
     def lost(self, attributes: Sequence[int], rows: np.ndarray) -> np.ndarray:
