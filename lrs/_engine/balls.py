@@ -32,8 +32,8 @@ def count_balls(
     # Splitting at midpoints, the tree first sets the far-off gaps apart, and can prune the rest.
     tree = cKDTree(np.fmax(points.T, -1e300), _LEAF, balanced_tree=False)
     queries, found = queries.T.copy(), np.zeros(len(enough), np.int64)
-    points, weights = points.T[tree.indices], weights[tree.indices]
-    waiting = [(tree.tree, np.arange(len(queries)))]
+    points, weights = points.T.take(tree.indices, axis=0), weights[tree.indices]
+    waiting = [(tree.tree, np.arange(len(queries), dtype=np.uint32))]
     with progress("neighbourhoods") as report:
         while waiting:
             node, asking = waiting.pop()
@@ -82,11 +82,10 @@ def _sift(
             if not gaps[c]:
                 nearest = _extended(euclidean, nearest, max(above, below))
             farthest = _extended(euclidean, farthest, -min(above, below))
-        if farthest <= _EDGE:
-            found[q] += weight
-        elif nearest <= _EDGE and found[q] < enough[q]:
-            cutting[count] = q
-            count += 1
+        # No branch on the outcome, which the processor cannot guess.
+        found[q] += weight * (farthest <= _EDGE)
+        cutting[count] = q
+        count += (nearest <= _EDGE) & (farthest > _EDGE) & (found[q] < enough[q])
     return cutting[:count]
 
 

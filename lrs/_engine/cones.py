@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
+from lrs._engine.bits import ones
 from lrs._engine.compile import kernel
-from lrs._engine.hitting import ones
 from lrs._engine.threads import in_slices
 from lrs.support.progress import progress
 

@@ -107,11 +107,15 @@ class Space:
         count = partial(self.count, range(len(self.axes)))
         downward = isinstance(self.relation, Dominance) and self.relation.downward
         members, others = np.flatnonzero(concept), np.flatnonzero(~concept)
+        own = self.weights[members]
 
         def counts(first: np.ndarray, second: np.ndarray, share: Fraction) -> tuple:
-            """The second count stops once the first is less than ``share`` of their sum."""
+            """The second count stops once the first is less than ``share`` of their sum.
+
+            It goes on beyond any rounding, and until it shows whether the row is alone.
+            """
             full = count(members, first, downward=downward)
-            enough = full * float(1 / (share or 1) - 1) * (1 + 1e-9) + 1  # beyond any rounding
+            enough = full * float(1 / (share or 1) - 1) * (1 + 1e-9) + own + 1
             return full, count(members, second, enough, downward)
 
         if len(members) <= len(others):
@@ -123,8 +127,8 @@ class Space:
         lower[members], upper[members] = verdict == ACCEPT, verdict != REJECT
 
         # Each row that is left looks the other way for one kept row whose granule holds it.
-        left = np.flatnonzero(~upper)
-        upper[left] = count(left, np.flatnonzero(upper), 1, not downward) > 0
+        left, kept = np.flatnonzero(~upper), members[upper[members] & (inside + outside > own)]
+        upper[left] = count(left, kept, 1, not downward) > 0
         return lower, upper
 
 

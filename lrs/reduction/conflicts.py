@@ -5,14 +5,13 @@ better class that it dominates. Dropping an attribute only adds conflicts, so th
 search and deletion pass apply.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from lrs.approximation.relations import Dominance, Relation, Space, ordered
 from lrs.reduction.greedy import Addition, forward
-from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable, checked
 
 SAMPLE = 1000  # rows on which the candidates of one step are scored
@@ -23,12 +22,14 @@ _COSTS = {"entropy": np.log1p, "dependency": np.sign, "consistency": np.positive
 class Conflicts:
     """A table under a relation, with the rows that are ``consistent`` on all attributes."""
 
-    def __init__(self, table: DecisionTable, preserve: object, relation: Relation) -> None:
+    def __init__(
+        self, table: DecisionTable, preserve: object, relation: Relation, report: Callable
+    ) -> None:
         if preserve != "positive_region":
             raise ValueError(
                 f"with a relation, preserve must be 'positive_region', not {preserve!r}"
             )
-        self.space = Space(checked(table), relation, table.attributes)
+        self.space, self.report = Space(checked(table), relation, table.attributes), report
         self.labels = _grades(table) if isinstance(relation, Dominance) else table.labels
         self.weights = self.space.weights * (self.labels >= 0)
         self.total = int(self.weights.sum())
@@ -49,6 +50,7 @@ class Conflicts:
         The classes are halved again and again, and each half meets its twin. So two different
         classes meet exactly once, and a row is asked about only log(classes) times.
         """
+        self.report(f"{len(rows):,} rows on {len(attributes)} attributes")
         found = np.zeros(len(rows), np.int64)
         for depth in range(int(self.labels.max()).bit_length()):
             halves, their_halves = self.labels[rows] >> depth, self.labels[others] >> depth
@@ -90,11 +92,10 @@ class Conflicts:
         def done(lost: np.ndarray) -> bool:
             return self.weights[lost].sum() <= allowed
 
-        with progress("reduct") as report:
-            start = self.lost([], self.consistent)
-            for attribute, cost, _, lost in forward(start, self.attributes, step, done):
-                added[attribute] = cost, self.weights[lost].sum() / self.total
-                report(f"{len(added)} attributes, {len(lost):,} rows undecided")
+        for attribute, cost, _, lost in forward(
+            self.lost([], self.consistent), self.attributes, step, done
+        ):
+            added[attribute] = cost, self.weights[lost].sum() / self.total
         return added
 
 

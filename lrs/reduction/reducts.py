@@ -91,11 +91,12 @@ def reduct(
     if heuristic not in HEURISTICS:
         raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
     if relation is not None:
-        conflicts = Conflicts(table, preserve, relation)
-        allowed = _allowed_errors(conflicts.total, tolerance)
-        keeps = partial(conflicts.suffices, allowed=allowed)
-        found = conflicts.additions(heuristic, allowed)
-        return pruned(table.attributes, found, keeps, table.unlabelled)
+        with progress("reduct") as report:
+            conflicts = Conflicts(table, preserve, relation, report)
+            allowed = _allowed_errors(conflicts.total, tolerance)
+            keeps = partial(conflicts.suffices, allowed=allowed)
+            found = conflicts.additions(heuristic, allowed)
+            return pruned(table.attributes, found, keeps, table.unlabelled)
     problem = relabel(table, preserve)
     allowed, names = _allowed_errors(problem.whole.total, tolerance), table.attributes
     whole, added = problem.whole, {}
@@ -143,10 +144,13 @@ def core(
     ('a',)
     """
     if relation is not None:
-        conflicts = Conflicts(table, preserve, relation)
-        everything = set(conflicts.attributes)
-        needed = (not conflicts.suffices(sorted(everything - {a})) for a in conflicts.attributes)
-        return tuple(compress(table.attributes, needed))
+        with progress("core") as report:
+            conflicts = Conflicts(table, preserve, relation, report)
+            everything = set(conflicts.attributes)
+            needed = (
+                not conflicts.suffices(sorted(everything - {a})) for a in conflicts.attributes
+            )
+            return tuple(compress(table.attributes, needed))
     problem = relabel(table, preserve)
     return tuple(table.attributes[a] for a in indispensable(problem.whole, problem.attributes))
 
@@ -165,12 +169,13 @@ def is_reduct(
     <Not a reduct: 'a' can be spared>
     """
     if relation is not None:
-        conflicts = Conflicts(table, preserve, relation)
-        keeps = partial(conflicts.suffices, allowed=_allowed_errors(conflicts.total, tolerance))
-        chosen, remark = table.positions(attributes, uncut=True), left_out(table.unlabelled)
-        if keeps(chosen):
-            return _minimality(table, chosen, keeps, remark)
-        return _invalidity(table, conflicts.witnesses(chosen), "conflict", remark)
+        with progress("is_reduct") as report:
+            conflicts = Conflicts(table, preserve, relation, report)
+            keeps = partial(conflicts.suffices, allowed=_allowed_errors(conflicts.total, tolerance))
+            chosen, remark = table.positions(attributes, uncut=True), left_out(table.unlabelled)
+            if keeps(chosen):
+                return _minimality(table, chosen, keeps, remark)
+            return _invalidity(table, conflicts.witnesses(chosen), "conflict", remark)
     problem = relabel(table, preserve)
     allowed, chosen = _allowed_errors(problem.whole.total, tolerance), table.positions(attributes)
     if foreign := [table.attributes[a] for a in sorted(set(chosen) - set(problem.attributes))]:
