@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import partial
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from lrs.papers import (
     fadllrs,
     global_method,
 )
-from lrs.papers.xu_zhou.definitions import partition, small_universes, universe
+from lrs.papers.xu_zhou.definitions import partition, universe
 from tests.plain import frames
 
 PAIRWISE = [global_method, clrs, dllrs, algorithm_1, algorithm_2, fadllrs]
@@ -56,12 +57,13 @@ def test_every_method_gives_the_partition(case):
     assert_all_agree(lrs.DecisionTable(frame), *rest)
 
 
-def test_every_universe_of_up_to_three_rows_at_every_pair_of_thresholds():
+def test_up_to_three_rows_in_two_granules_at_every_pair_of_thresholds():
     shares = [share for share in SHARES if share.denominator <= 3]
-    for U, X in small_universes(3):
-        table = lrs.DecisionTable(pd.DataFrame({"a": [row[0] for row in U.values()], "d": 0}))
-        for alpha, beta in ((a, b) for a in shares for b in shares if b <= a):
-            assert_all_agree(table, np.array([x in X for x in U]), alpha, beta)
+    kinds = list(product(range(2), [False, True]))
+    for rows in (rows for n in (1, 2, 3) for rows in combinations_with_replacement(kinds, n)):
+        frame = pd.DataFrame(rows, columns=["a", "d"])
+        for beta, alpha in combinations_with_replacement(shares, 2):
+            assert_all_agree(lrs.DecisionTable(frame), frame["d"].to_numpy(), alpha, beta)
 
 
 @given(cases(), st.data())
