@@ -77,7 +77,7 @@ def _add(
     absent, steps = np.empty(len(elements), np.intp), 0
     while done < len(sets) and steps < _STEPS:
         length = 0
-        for element in elements:  # with no branch, which the processor could not predict
+        for element in elements:  # absent[:length] becomes the elements that the set lacks
             absent[length] = element
             length += sets[done, element >> 6] >> uint64(element & 63) & ONE == 0
         contained, w = uint64(length == 0 and count > 0), 0
