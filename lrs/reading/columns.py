@@ -1,10 +1,10 @@
-"""The type of each column, judged from its distinct values: numbers, words or categories."""
+"""The type of each column, judged from its distinct values: numbers, truth values or words."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,190 +12,262 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrs.reading.grid import Grid
 from lrs.reading.layout import NO_NUMBER
-from lrs.reading.values import (
-    CODE_NAME,
-    INTEGER,
-    NUMBER,
-    Values,
-    for_pandas,
-    marks_shown,
-    measurements,
-    only,
+from lrs.reading.source import Source, clean
+from lrs.support.messages import listed
+
+INTEGER = r"0|-?[1-9]\d{0,17}"  # as Python would write it
+POINT, COMMA = (
+    rf"((\d+|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"([eE][-+]?\d+)?|(?i:inf|infinity)"
+    for mark, other in (".,", ",.")
 )
+SIGNS = "%$€£¥₹"
+SIGNED = r"(?:[-+−]?(?:[$€£¥₹] ?)?|[$€£¥₹] ?[-+−])({})( ?[%$€£¥₹])?"
+NUMBERLIKE = r"^[^\pL\d]*[\d.,'’ ]+([eE][-+]?\d+)?[^\pL\d]*$"
+FRACTION = r"(?m)^ *-?(?![1-9]\d{0,2}[.,]\d{3} *$)\d+([.,])\d+ *$"  # but not 1.234
+# Where letter case can mean something: in one or two letters (A and a; mW and MW), and genotypes.
+CASED = r"(?!(no|ok|ja|si|na)$)[\W\d]*+([^\W\d][\W\d]*+){1,2}|((\w)\4)+"
+FEW = 10
+NULLABLE = {
+    pa.int64(): pd.Int64Dtype(),
+    pa.uint64(): pd.UInt64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+}
 
-CODE = r"0\d+|\+\d{7,}|-?\d{19,}"  # as a number it would lose digits or its look
-FEW = 10  # so few distinct numbers are not discretized
-BATCH = 50_000  # cells whose distinct values are judged together
+
+def label_key(label: str) -> str:
+    """What the spellings of one label share.
+
+    >>> label_key("Well.") == label_key("ｗｅｌｌ")
+    True
+    """
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
 
 
-def typed_columns(
-    grid: Grid, categories: set[str], ignored: set[str], missing: list[str], decimal: str | None
-) -> dict[str, Any]:
-    """Each column as an array for pandas."""
-    blanks = pa.array(["", "?", *missing])
-    columns, as_typed = dict(zip(grid.names, grid.columns, strict=True)), categories | ignored
-    free = [cells for name, cells in columns.items() if name not in as_typed]
-    shown = cache(lambda: marks_shown(free) if grid.separator else set())
+def typed_columns(source: Source) -> dict[str, Any]:
+    """Each column as an array for pandas.
 
-    def settle(sign: str) -> str | None:
-        """The decimal mark that explains 1.234 or 1,234, if the rest of the file tells."""
-        marks = shown() | ({"."} if sign == "." and grid.separator not in (";", "\t") else set())
-        return decimal or (min(marks) if len(marks) == 1 else None)
+    The source gives up its columns one by one, so that the table is not held twice.
+    """
+    names, noted = list(source.columns), len(source.notes)
+    kinds = source.declared | dict.fromkeys(names if source.types else source.ignore, "text")
+    kinds |= source.types | dict.fromkeys(source.categories, "category")
+    gaps = source.missing + ([] if source.declared else ["", "?"])
+    shown = {  # the decimal mark of each column that leaves no doubt of it
+        name: found[1]
+        for name, cells in source.columns.items()
+        if kinds.get(name, "number") == "number" and _is_text(cells)
+        if (found := re.search(FRACTION, "\n".join(cells[:100].drop_null().to_pylist())))
+    }
 
-    def convert(names: list[str]) -> dict[str, Any]:
-        typed, texts = dict.fromkeys(names), []
-        for name in names:
-            cells = columns[name]
-            if cells.type not in (pa.string(), pa.large_string()):
-                if pa.types.is_nested(cells.type) and name not in ignored:
-                    raise ValueError(f"column {name!r} holds lists or records: list it in `ignore`")
-                stored = for_pandas(cells)
-                typed[name] = pd.Categorical(stored) if name in categories else stored
-            elif name in as_typed or (plain := measurements(name, cells, blanks)) is None:
-                texts.append(name)
-            else:
-                typed[name] = plain
-        if texts:
-            values = Values([columns[name] for name in texts], blanks)
-            for name, codes in zip(texts, values.codes, strict=True):
-                column = Column(name, values, codes, grid)
-                if name in categories:
-                    typed[name] = column.categories()
-                else:
-                    found = values.text if name in ignored else column.typed(settle)
-                    typed[name] = for_pandas(pc.take(found, pa.array(codes), boundscheck=False))
-        return typed
+    marks = set(shown.values() if source.separator else ())
 
-    noted, size = len(grid.notes), max(1, min(BATCH // len(grid.lines), 200))
-    batches = [grid.names[at : at + size] for at in range(0, len(columns), size)]
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        done = list((pool.map if len(grid.lines) > 10_000 else map)(convert, batches))
-    grid.notes[noted:] = sorted(grid.notes[noted:])  # whichever thread came first
-    return {name: array for typed in done for name, array in typed.items()}
+    def convert(name: str) -> Any:
+        cells, kind = source.columns.pop(name), kinds.get(name)
+        if pa.types.is_nested(cells.type) and name not in source.ignore and not source.types:
+            raise ValueError(f"column {name!r} holds lists or records: list it in `ignore`")
+        if source.types.get(name) == "text":
+            cells = cells.cast("string")
+        elif pa.types.is_decimal(cells.type):
+            cells = cells.cast("string").cast("double")
+        if name in shown and (numbers := _fractions(cells, shown[name], gaps)):
+            cells = numbers
+        elif _is_text(cells):
+            column = Column(name, cells, gaps, source)
+            cells = column.typed(kind, marks).take(column.codes)
+        return pd.Categorical(_for_pandas(cells)) if kind == "category" else _for_pandas(cells)
+
+    with ThreadPoolExecutor(pa.cpu_count() if len(source.lines) > 10_000 else 1) as pool:
+        typed = dict(zip(names, pool.map(convert, names), strict=True))
+    source.notes[noted:] = sorted(source.notes[noted:])  # whichever thread came first
+    return typed
+
+
+def _for_pandas(cells: Any) -> Any:
+    """An array that can be edited. Integers and truth values stay such where some are missing."""
+    if _is_text(cells):
+        return pd.array(cells, "str")
+    if cells.type == pa.float64() or (cells.type == pa.int64() and not cells.null_count):
+        return np.require(cells, requirements="W")
+    if cells.null_count and pa.types.is_signed_integer(cells.type):
+        cells = cells.cast("int64")
+    nullable = NULLABLE.get if cells.null_count else None
+    return cells.to_pandas(types_mapper=nullable, date_as_object=False).array.copy()
+
+
+def _is_text(cells: Any) -> bool:
+    return cells.type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _without(cells: Any, gaps: list[str]) -> Any:
+    found = pc.is_in(cells, pa.array(gaps, cells.type))
+    return pc.if_else(found, None, cells) if pc.any(found).as_py() else cells
+
+
+def _fractions(cells: Any, mark: str, gaps: list[str]) -> Any:
+    """A short cut for plain decimal fractions, which spares finding the distinct ones."""
+    cells = _without(pc.ascii_trim_whitespace(cells), [*gaps, "NA"])
+    if mark == ",":  # a point becomes what is no number
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", ";"), ",", ".")
+    try:
+        numbers = cells.cast("double")
+    except pa.ArrowInvalid:
+        return None
+    # Whatever may be a second spelling, as 07.5 and 1.10 are, or lose digits, goes the long way.
+    sizes, cells = abs(numbers.drop_null().to_numpy()), cells.drop_null()
+    if ((sizes >= 1e15) | (sizes >= 1) & pc.starts_with(cells, "0")).any():
+        return None
+    if (sizes[pc.ends_with(cells, "0")].round(9) % 1).any():  # 1e-10 is no second spelling
+        places = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, "."))
+        return None if np.ptp(places.to_numpy()) else numbers
+    return numbers
+
+
+def _matching(pattern: str, words: Iterable[str]) -> set[str]:
+    return set(filter(re.compile(pattern).fullmatch, words))
 
 
 class Column:
-    """One column of a batch. Its masks, such as `given`, run over all the batch's values."""
+    """A column of text: its distinct values, `text`, and each row's position among them."""
 
-    def __init__(self, name: str, values: Values, codes: np.ndarray, grid: Grid) -> None:
-        self.name, self.values, self.codes, self.grid = name, values, codes, grid
-        self.given = values.valid
-        if len(values.codes) > 1:
-            self.given = self.given & (np.bincount(codes, minlength=len(self.given)) > 0)
-        self.known = self.given  # without NA and its like, which among words are words
-        if not self.all(INTEGER):
-            self.known = self.given & ~values.match(NO_NUMBER)
+    def __init__(self, name: str, cells: Any, gaps: list[str], source: Source) -> None:
+        encoded = cells.dictionary_encode().combine_chunks()
+        text = encoded.dictionary.cast("large_string")
+        if not source.declared:
+            text = pc.ascii_trim(text, " \t\n\0")
+            if pc.string_is_ascii(text).false_count:
+                text = pa.array(map(clean, text.to_pylist()), text.type)
+        self.name, self.source = name, source
+        self.codes, self.text = encoded.indices, _without(text, gaps)
 
-    def where(self, pattern: str, bare: bool = False) -> np.ndarray:
-        return self.known & (self.values.match_bare if bare else self.values.match)(pattern)
+    def typed(self, kind: str | None, marks: set[str]) -> Any:
+        """What each distinct value means: as "number", "text", "category", or by its look."""
+        if kind == "text":
+            return self.text
+        # Short cuts for columns in which nearly all values differ: integers, and free text.
+        integers = [INTEGER]
+        if not kind and self.source.unit == "line" and len(self.text):
+            integers.append(rf"\d{{{min(len(str(self.text[0])), 18)}}}")  # all as long as 00140
+        if any(pc.all(pc.match_substring_regex(self.text, f"^({p})$")).as_py() for p in integers):
+            return self.text.cast("int64")
+        free = len(self.text) > max(100, len(self.codes) / 2)
+        free &= self.name not in self.source.ignore_case
+        if free and not kind and not pc.match_substring_regex(self.text, NUMBERLIKE).true_count:
+            return self.text
 
-    def all(self, pattern: str, bare: bool = False) -> bool:
-        found = self.where(pattern, bare)
-        return bool(0 < np.count_nonzero(found) == np.count_nonzero(self.known))
+        cells = self.text.to_pylist()
+        words = set(cells) - {None}
+        known = words - _matching(NO_NUMBER, words)  # among words, NA and its like are words
+        meaning: Any
+        if kind == "category":  # whole numbers stay numbers, since that merges none
+            numeric = (
+                known and not self.source.declared and _matching(f"[-+]?({POINT})", known) == known
+            )
+            words = known if numeric else words
+            convert = int if _matching(INTEGER, words) == words else str
+            meaning = {word: convert(word) for word in words}
+        elif not known and (kind or not words):
+            return pa.nulls(len(cells), "double")
+        elif known and _matching("(?i)true|false", known) == known:
+            meaning = {word: word.lower() == "true" for word in known}
+        elif not (meaning := self._numbers(known, bool(kind), marks)):
+            if free or len(set(map(label_key, words))) == len(words):
+                return self.text
+            meaning = self._labels()
+        return pa.array(map(meaning.get, cells))
 
-    def categories(self) -> pd.Categorical:
-        kept = self.known if self.all(NUMBER["."]) else self.given
-        labels = (self.values.integers() if self.all(INTEGER) else self.values.text).filter(kept)
-        position = np.where(kept, kept.cumsum() - 1, -1)
-        return pd.Categorical(for_pandas(labels)).take(position[self.codes], allow_fill=True)
-
-    def typed(self, settle: Callable[[str], str | None]) -> pa.Array:
-        """What each of the batch's values means in this column."""
-        if self.all(INTEGER):
-            return self.values.integers()
-        if not self.given.any():
-            return pa.nulls(len(self.given), pa.float64())
-        if self.where(r".*\d.*").any() and (numbers := self._numbers(settle)) is not None:
-            return numbers
-        if self.all("(?i:true|false)"):
-            return pc.equal(pc.utf8_lower(only(self.values.text, self.known)), "true")
-        if np.count_nonzero(self.given) <= max(100, len(self.codes) / 2):  # labels, not free text
-            words = self.values.text.filter(pa.array(self.given)).to_pylist()
-            keys = (unicodedata.normalize("NFKC", w).casefold().removesuffix(".") for w in words)
-            self._refuse_twins(words, keys, "spellings")
-        return self.values.text
-
-    def _numbers(self, settle: Callable[[str], str | None]) -> pa.Array | None:
-        """The values as numbers or codes, or None if they are words."""
-        fits = {mark: self.where(pattern, bare=True) for mark, pattern in NUMBER.items()}
-        numeric = fits["."] | fits[","]
-        if not numeric.any() or not self._only_numbers(numeric, self.known & ~numeric):
+    def _numbers(self, words: set[str], declared: bool, marks: set[str]) -> Any:
+        """Each word's number; its text if some codes would merge or lose digits; or None."""
+        point, comma = (
+            _matching(SIGNED.format(POINT), words),
+            _matching(SIGNED.format(COMMA), words),
+        )
+        if not declared and not _matching(r".*\d.*", point | comma):
             return None
-        if self.where(CODE if self.all(r"[-+]?\d+", bare=True) else r"-?\d{16,}").any():
-            return only(self.values.text, self.known)  # as numbers, some would merge
-        if (signed := self.where(".*[%$€£¥₹].*")).any():
-            unit = re.sub("[^%$€£¥₹]", "", self.values.text[signed.argmax()].as_py())
-            alike = self.where(f".*{re.escape(unit)}.*")
-            self._agree(alike, self.known & ~alike, "units")
-            self.grid.notes.append(f"Read {self.name!r} as numbers, without the sign {unit}.")
-        self._agree(fits["."] & ~fits[","], fits[","] & ~fits["."], "decimal marks")
-        marks = [mark for mark in fits if fits[mark][self.known].all()]
-        mark: str | None = marks[0]
-        if len(marks) == 2 and (doubt := self.where(".*[.,].*")).any():
-            mark = settle("," if self.where(".*,.*").any() else ".")
-            if mark is None:
-                raise ValueError(
-                    f"column {self.name!r} has {self._cite(doubt)[1]}, which is ambiguous "
-                    "between thousands and decimals: set `decimal` to '.' or ','"
-                )
-        whole = self.all(rf"[-+]?(\d[^\d{mark}eE]?){{1,18}}", bare=True)
-        numbers = self.values.numbers(mark, whole)
-        self._refuse_codes(numbers)
+        if others := words - point - comma:
+            return self._refuse_slips(point | comma, others, declared)
+        self._agree(point - comma, comma - point, "decimal marks")
+        mark = "," if comma - point else "."
+        if point == comma and (doubt := _matching(".*[.,].*", words)):
+            mark = self._settle(doubt, marks)
+        plain = str.maketrans(f"{mark}−", ".-", f"{'.,'.strip(mark)} '’{SIGNS}")
+        digits = {word: word.translate(plain) for word in words}
+        whole = all(re.fullmatch(r"[-+]?\d{1,18}", number) for number in digits.values())
+        numbers = {word: (int if whole else float)(digits[word]) for word in words}
+        spellings = Counter(numbers.values())
+        twins = sorted(word for word in words if spellings[numbers[word]] > 1)
+        # A workbook's numbers have no leading zeros, so there they always mark text.
+        codes = _matching(r"0\d.*|\d+E\d+", words if self.source.unit == "row" else twins)
+        if not declared and (codes or _matching(r"\+\d{7,}" if whole else r"-?\d{16,}", words)):
+            return {word: word for word in words}
+        if sign := re.search(f"[{SIGNS}]", "".join(words)):
+            alike = {word for word in words if sign[0] in word}
+            self._agree(alike, words - alike, "units")
+            self.source.notes.append(f"Read {self.name!r} as numbers, without the sign {sign[0]}.")
+        if twins and not declared:
+            self.source.notes.append(f"Merged equal numbers in {self.name!r}: {listed(twins, 6)}.")
         return numbers
 
-    def _only_numbers(self, numbers: np.ndarray, words: np.ndarray) -> bool:
-        """Whether there are no words. A few among many numbers are an error."""
-        if not words.any():
-            return True
-        counts = np.bincount(self.codes, minlength=len(words))
-        # A scale such as 2, 3, 4, 5more is no slip, nor are tickets such as 17599 and PC 17609.
-        scale = numbers.sum() <= FEW and counts[words].min() >= max(FEW, counts.sum() / 20)
-        lettered = (words & self.where(r"\pL.*\d.*")).sum()
-        codes = lettered > max(FEW, numbers.sum() / 10) and self.where(r"\d+")[numbers].all()
-        mostly = counts[numbers].sum() >= counts[words].sum()
-        if not (scale or codes) and (mostly or (numbers.sum() > FEW and words.sum() <= 3)):
+    def _settle(self, doubt: set[str], marks: set[str]) -> str:
+        """The decimal mark that explains 1.234 or 1,234, given those that other columns show."""
+        if "," not in "".join(doubt) and self.source.separator not in (";", "\t"):
+            marks = marks | {"."}
+        if len(marks) != 1 and not self.source.decimal:
+            raise ValueError(
+                f"column {self.name!r} has {self._cite(doubt)[1]}, which is ambiguous "
+                "between thousands and decimals: set `decimal` to '.' or ','"
+            )
+        return self.source.decimal or min(marks)
+
+    def _refuse_slips(self, numbers: set[str], words: set[str], declared: bool) -> None:
+        """Refuse a few words in a column of numbers."""
+        counts = self._counts()
+        rows = [counts[word] for word in words]
+        scale = len(numbers) <= FEW and min(rows) >= max(FEW, len(self.codes) / 20)  # 2, 4, more
+        codes = len(_matching(r"[^\W\d].*\d.*", words)) > FEW  # 17599, PC 17609
+        mostly = sum(counts[number] for number in numbers) >= sum(rows)
+        few = len(numbers) > FEW and len(words) <= 3
+        if declared or ((mostly or few) and not scale and not codes):
             line, cell = self._cite(words)
             raise ValueError(
-                f"column {self.name!r} holds numbers, but also {cell}: correct it, list that "
-                f"value in `missing`, add {line} to `skip`, or list the column in `categories`"
+                f"column {self.name!r} holds numbers, but also {cell}: correct it, list that value "
+                f"in `missing`, or add {line} to `skip`"
+                + "; or list the column in `categories`"
+                * (not declared)
             )
-        return False
 
-    def _refuse_codes(self, numbers: pa.Array) -> None:
-        """Refuse to merge 007 with 7, or 1.10 with 1.1 where the digits after the mark count."""
-        codes = self.where(r"0+[1-9].*|\d+E\d+")
-        if CODE_NAME.search(self.name):
-            codes = self.known
-        elif (tens := self.where(r"\d+[.,]\d+0")).any() and self.all(r"\d+([.,](0|[1-9]\d{0,2}))?"):
-            texts = self.values.text.filter(self.where(".*[.,].*"))
-            counts = np.unique(pc.replace_substring_regex(texts, ".*[.,]", "").cast(pa.int64()))
-            if (np.diff(counts, prepend=0)[counts > 20] < 10).all():  # 1.5, 1.50, 2.25 leap
-                codes |= tens
-        if codes.any():
-            sizes = numbers.to_numpy(zero_copy_only=False)
-            shared = self.known & np.isin(sizes, sizes[codes])
-            words, keys = (part.filter(shared).to_pylist() for part in (self.values.text, numbers))
-            self._refuse_twins(words, keys, "codes that are equal as numbers")
+    def _labels(self) -> dict[str, str]:
+        """Each word's most frequent spelling, or in a tie its plainest."""
+        usual: dict[str, str] = {}
+        counts = self._counts()
+        words = sorted(counts, key=lambda word: (-counts[word], word != label_key(word)))
+        labels = {word: usual.setdefault(label_key(word), word) for word in words}
+        merged = {word: label for word, label in labels.items() if word != label}
+        for word, label in merged.items():
+            cased = word.lower() == label.lower() and re.fullmatch(CASED, word.lower())
+            if cased and self.name not in self.source.ignore_case:
+                self._agree({word}, {label}, "letter case", ", or in `ignore_case` to merge them")
+        self.source.notes.append(
+            f"Merged spellings in {self.name!r}: {listed(merged, 8)}, "
+            f"read as {listed(merged.values(), 8)}."
+        )
+        return labels
 
-    def _refuse_twins(self, words: list[str], keys: Iterable[Hashable], what: str) -> None:
-        seen: dict[Hashable, str] = {}
-        for word, key in zip(words, keys, strict=True):
-            if (first := seen.setdefault(key, word)) != word:
-                one, other = (self.values.match(re.escape(text)) for text in (first, word))
-                self._agree(one, other, "letter case" if first.lower() == word.lower() else what)
+    def _counts(self) -> dict[str, int]:
+        counts = self.text.take(self.codes).drop_null().value_counts()
+        return {pair["values"]: pair["counts"] for pair in counts.to_pylist()}
 
-    def _agree(self, these: np.ndarray, those: np.ndarray, what: str) -> None:
-        if these.any() and those.any():
+    def _agree(self, these: set[str], those: set[str], what: str, more: str = "") -> None:
+        if these and those:
             (_, one), (_, other) = sorted(map(self._cite, (these, those)))
             raise ValueError(
                 f"column {self.name!r} mixes {what}, with {one} and {other}: write them alike, "
-                "or list the column in `categories` to keep them apart"
+                f"or list the column in `categories` to keep them apart{more}"
             )
 
-    def _cite(self, which: np.ndarray) -> tuple[int, str]:
-        """The line of the first cell that holds one of these values, and that cell in words."""
-        row = int(which[self.codes].argmax())
-        text = self.values.text[self.codes[row]].as_py()[:80]
-        return self.grid.lines[row], f"{text!r} in {self.grid.place(row)}"
+    def _cite(self, words: set[str]) -> tuple[int, str]:
+        """The line of the first cell that holds one of these words, and that cell in words."""
+        cells = zip(self.source.lines, self.text.take(self.codes).to_pylist(), strict=True)
+        line, word = next(cell for cell in cells if cell[1] in words)
+        return line, f"{word[:80]!r} in {self.source.unit} {line}"

@@ -1,109 +1,105 @@
-"""Text with one row a line: CSV, TSV and UCI's `.data`."""
+"""Text with one row a line: CSV, TSV, UCI's `.data`, and cells separated by spaces."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
-from lrs.reading.grid import Grid, Options, Row, gather
-from lrs.reading.layout import HEAD, filled, find_header, wanted
-from lrs.reading.limits import check_shape
+from lrs.reading.layout import HEAD, filled, find_header, tidy
+from lrs.reading.source import Row, Source, check_shape, gather
+
+# Rseslib's two forms, and that of LERS.
+DECLARATIONS = (
+    rb"(?ms)^(\\beginheader.*?\\endheader|ATTRIBUTES \d+.*?^OBJECTS \d+|<[adx\s]+>\s*\[.*?\])"
+)
 
 
-def read_delimited(text: bytes, options: Options, has_header: bool) -> Grid:
+def read_delimited(text: bytes, source: Source, uci: bool) -> None:
     """The cells of UTF-8 text whose lines end in LF."""
-    if b"\0" in text[:2]:
+    if source.header is None and (block := re.search(DECLARATIONS, text[:100_000])):
+        span = f"1-{len(text[: block.end()].splitlines())}"
         raise ValueError(
-            "the file starts with a NUL character: set `encoding`, perhaps to utf-16-le"
+            f"lines {span} are declarations: add {span} to `skip`, and set `header` to 0"
         )
     if declared := re.match(rb'"?sep=([ -~\t])"?[,;]*(?=\n)', text):  # Excel's first line
-        separator, text = declared[1].decode(), text[declared.end() :]
+        source.separator, text = declared[1].decode(), text[declared.end() :]
     else:
-        separator = _separator(text, options, spaces=not has_header)
-    if separator == " ":
-        text = text.replace(b"\t", b" ")
-    last, names, notes = find_header(_rows(text, separator), options, "line", has_header)
-    if len(names) < 2:
-        raise ValueError(
-            f"found only one column, {names[0][:80]!r}: separate the columns by commas, "
-            "semicolons, tabs or |, or set `header` to the line that names them"
-        )
+        source.separator = _separator(text, source, uci)
+    last, header = find_header(_rows(text, source), source, uci)
     count = text.count(b"\n") + (not text.endswith(b"\n"))
-    check_shape(count, len(names))
-    columns = _regular(text, separator, last, count - last, len(names))
-    lines = np.arange(last + 1, count + 1)
-    if columns is None:
-        rows = (r for r in _rows(text, separator) if r[0] > last)
-        columns, lines = gather(_even(rows, names, options.skip), len(names))
-    return Grid(names, columns, lines, notes, separator=separator)
+    check_shape(count, len(header))
+    columns = _regular(text, source.separator, last, len(header))
+    if columns and len(columns[0]) == count - last:
+        cells = columns, np.arange(last, count) + 1
+    else:
+        cells = gather(_even(_rows(text, source), last, header), len(header))
+    tidy(source, dict(enumerate(header, 1)), *cells)
 
 
-def _separator(text: bytes, options: Options, spaces: bool) -> str:
+def _separator(text: bytes, source: Source, uci: bool) -> str:
     """The separator that splits every line from the header on, and most evenly."""
-    head = b"".join(
-        line for _, line in islice(wanted(enumerate(io.BytesIO(text), 1), options), HEAD)
-    )
-    lines = [line for line in re.sub(rb'"[^"]*"', b"x", head).split(b"\n") if line.strip()]
-    signs = [sign for sign in "\t;,|" + " " * spaces if ord(sign) in head]
-    counts = {sign: [line.count(ord(sign)) for line in lines] for sign in signs}
-    split = {sign: np.flatnonzero(found) for sign, found in counts.items()}
-    most = max(map(len, split.values()), default=0)
-    likely = [sign for sign in counts if 2 * len(split[sign]) > most]
+    wanted = (content for line, content in enumerate(io.BytesIO(text), 1) if source.wants(line))
+    head = re.sub('"[^"]*"', "x", b"".join(islice(wanted, HEAD)).decode())
+    lines = re.findall(r".*\S.*", head)
+    if not lines or lines[0] in source.types:
+        return ","
+    counts = {sign: [line.count(sign) for line in lines] for sign in "\t;,|"}
+    most = max(map(np.count_nonzero, counts.values()))
+    if 2 * most <= len(lines) and " " in lines[0].strip() and " " in lines[-1].strip():
+        return " "
+    likely = [sign for sign in counts if 2 * np.count_nonzero(counts[sign]) > most]
 
-    def score(sign: str) -> tuple[bool, bool, int, int, int]:
-        first = split[sign][0]
-        late = first and any(
-            counts[s][first - 1] == counts[s][first] > 0 for s in likely if s != " "
-        )
-        left_whole = counts[sign][first:].count(0)
-        even = max(Counter(counts[sign]).values())
-        return sign != " ", not late, -left_whole, len(split[sign]), even
+    def score(sign: str) -> tuple:
+        first = np.flatnonzero(counts[sign])[0]
+        # A decimal comma first appears in a line that another sign splits as it does the header.
+        late = first and any(counts[s][first - 1] == counts[s][first] > 0 for s in likely)
+        return not late, -counts[sign][first:].count(0), -first, max(Counter(counts[sign]).values())
 
     best = max(likely, key=score, default=",")
-    return " " if spaces and best == "\t" and b"  " in head else best  # UCI pads with both
+    return " " if uci and best == "\t" and "  " in head else best  # UCI pads with both
 
 
-def _regular(
-    text: bytes, separator: str, skip: int, rows: int, width: int
-) -> list[pa.ChunkedArray] | None:
-    """The columns, by Arrow's fast parser, if each line is one row of that width."""
-    if separator == " " or (b'"' in text and f"{separator} ".encode() + b'"' in text):
-        return None
-    names = [str(at) for at in range(width)]
+def _regular(text: bytes, separator: str, skip: int, width: int) -> list:
+    """The columns by Arrow's fast parser, or none if the text needs Python's."""
+    unclosed = text.count(b'"', text.rfind(b"\n", 0, -1)) % 2  # Arrow would close it
+    if separator == " " or unclosed or (b'"' in text and f'{separator} "'.encode() in text):
+        return []
+    types = {str(at): "string" for at in range(width)}
     with suppress(pa.ArrowInvalid):
-        table = pyarrow.csv.read_csv(
+        return read_csv(
             pa.BufferReader(text),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip, block_size=1 << 23),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        )
-        if len(table) == rows:
-            return list(table.columns)
-    return None
+            ReadOptions(column_names=list(types), skip_rows=skip, block_size=8_000_000),
+            ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            ConvertOptions(column_types=types),
+        ).columns
+    return []
 
 
-def _rows(text: bytes, separator: str) -> Iterator[Row]:
-    """Each row with the number of its first line."""
+def _rows(text: bytes, source: Source) -> Iterator[Row]:
+    """Each row with the number of its first line. One that is not wanted has no cells."""
     taken: list[str] = []
+    line, separator = 1, source.separator
 
     def lines() -> Iterator[str]:
-        for line in io.BytesIO(text):
-            taken.append((line.strip() if separator == " " else line).decode())
-            yield taken[-1]
+        for content in map(bytes.decode, io.BytesIO(text)):
+            if separator == " ":
+                content = content.replace("\t", " ").strip() + "\n"
+            taken.append(content)
+            yield content
+        taken.append("")  # so that a quote left open in the last line counts as spanning lines
 
-    line = 1
     try:
         for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
             if len(taken) > 1:  # a stray quote would swallow the rows that follow it
                 next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
-            yield line, cells
+            yield line, cells * source.wants(line)
             line += len(taken)
             taken.clear()
     except csv.Error as error:
@@ -113,15 +109,17 @@ def _rows(text: bytes, separator: str) -> Iterator[Row]:
         ) from None
 
 
-def _even(rows: Iterable[Row], names: list[str], skip: frozenset[int]) -> Iterator[Row]:
-    """The rows, as long as each has a cell for every name and nothing beyond."""
-    least = max(at for at, name in enumerate(names) if name) + 1
+def _even(rows: Iterator[Row], last: int, header: list[str]) -> Iterator[Row]:
+    """The rows below the header, as long as each has a cell for every name and nothing beyond."""
+    least = np.flatnonzero(header)[-1] + 1
     for line, cells in rows:
-        ragged = len(cells) < least or filled(cells[len(names) :])
-        if ragged and filled(cells) and line not in skip:
+        if line <= last:
+            continue
+        if (len(cells) < least or filled(cells[len(header) :])) and filled(cells):
             raise ValueError(
                 f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)} where the table has "
                 f"{least} columns ({', '.join(cells)[:60]!r}): correct it (an empty cell needs "
-                f"its separator, a separator in a cell needs quotes), or add {line} to `skip`"
+                f"its separator, a separator in a cell needs quotes), or add {line} to `skip`; "
+                "if the table starts further down, set `header` to its first line"
             )
         yield line, cells

@@ -1,130 +1,115 @@
-"""From a file to its cells, by the library that knows the format."""
+"""From a file to its cells. A format's library is imported only when a file needs it."""
 
+import codecs
 import gzip
 import io
 import re
-import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
-import numpy as np
 import pyarrow as pa
+import webencodings
 
+from lrs.reading.arff import read_arff
 from lrs.reading.delimited import read_delimited
-from lrs.reading.grid import Grid, Options, clean, gather
-from lrs.reading.limits import check, check_shape
+from lrs.reading.source import Source, check, check_shape, find_name
+from lrs.reading.workbook import read_workbook
 
-FOREIGN = {".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".zip", ".bz2", ".xz", ".pdf"}
+CONVERT = "save the table as CSV, xlsx or Parquet"
 
 
-def read_grid(path: Path, options: Options) -> Grid:
-    kind = Path(path.name.lower().removesuffix(".gz").removesuffix(".gzip")).suffix
-    if kind in FOREIGN:
-        raise ValueError(f"cannot read {kind} files: save the table as CSV, xlsx or Parquet")
-    if options.sheet is not None and kind not in (".xlsx", ".xlsm"):
-        raise ValueError(f"{path.name} is no workbook: leave `sheet` out")
+def read_cells(path: Path, source: Source) -> None:
+    kind = Path(re.sub(r"\.gz(ip)?$", "", path.name.lower())).suffix
+    path.stat()  # a missing file is not a damaged one
+    if re.fullmatch(r"\.(numbers|jsonl?|zip|bz2|xz|pdf|rdata|rda|rds|sav|dta|sas7bdat)", kind):
+        raise ValueError(f"cannot read {kind} files: {CONVERT}")
     try:
-        if kind in (".xlsx", ".xlsm"):
-            from lrs.reading.workbook import read_workbook  # openpyxl is slow to import
-
-            return read_workbook(path, options)
-        if kind in (".parquet", ".pq"):
-            return _parquet(path)
-        text = _text(path, options.encoding)
-    except (
-        *(BadZipFile, KeyError, SyntaxError),  # a workbook's archive, its parts, their XML
-        *(gzip.BadGzipFile, zlib.error, EOFError, pa.ArrowException),
-    ) as error:
+        if re.fullmatch(r"\.(xls[xmb]?|ods)", kind):
+            read_workbook(path, source)
+        elif kind == ".mat":
+            _matlab(path, source)
+        elif source.sheet:
+            raise ValueError(f"{path.name} is no workbook: leave `sheet` out")
+        elif kind in (".parquet", ".pq") or path.is_dir():
+            _parquet(path, source)
+        else:
+            with (open if kind == path.suffix.lower() else gzip.open)(path, "rb") as file:
+                text = _utf8(file, source.encoding or "UTF-8")
+            if kind == ".arff" or re.match(rb"(?i)(\s|%.*)*+@relation", text):  # KEEL's is .dat
+                read_arff(text, source)
+            else:
+                read_delimited(text, source, uci=kind == ".data")
+    except Exception as error:  # each library has errors of its own for a damaged file
+        if type(error) is ValueError or isinstance(error, MemoryError | PermissionError):
+            raise
         raise ValueError(
-            f"{path.name} is damaged, or is not what its extension says "
+            f"{path.name} is damaged, or is not what its name says "
             f"({' '.join(str(error).split())}): save it again, or rename it"
-        ) from None
-    if kind == ".arff":
-        return _arff(text, options)
-    return read_delimited(text.encode(), options, has_header=kind != ".data")
+        ) from error
 
 
-def _text(path: Path, encoding: str | None) -> str:
-    check(path.stat().st_size, "bytes of text")
-    data = path.read_bytes()
-    if path.suffix.lower() in (".gz", ".gzip"):
-        with gzip.open(io.BytesIO(data)) as file:
-            size = 0
-            while block := file.read(1 << 20):
-                check(size := size + len(block), "bytes of text")
-        data = gzip.decompress(data)
+def _utf8(file: Any, encoding: str) -> bytes:
+    """A file's text as UTF-8 with LF. It goes a block at a time, so that it is held only once."""
+    text, newlines = io.BytesIO(), io.IncrementalNewlineDecoder(None, True)
+    blocks, start = iter(lambda: file.read(1_000_000), b""), file.peek(1000)[:1000]
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding or "utf-8-sig").read()
+        codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
+        for block in webencodings.iter_decode(blocks, codec, "strict")[0]:
+            text.write(newlines.decode(block).encode())
+            check(text.tell(), "bytes of text")
+        if b"\0" not in text.getvalue()[:2]:
+            return text.getvalue()
+        line = 1
     except LookupError:
-        raise ValueError(f"unknown `encoding` {encoding!r}: try cp1252 or utf-16") from None
-    except UnicodeError as error:
-        line = getattr(error, "object", b"")[: getattr(error, "start", 0)].count(b"\n") + 1
-        raise ValueError(
-            f"line {line} is not {encoding or 'UTF-8'} text: save the file as UTF-8, or set "
-            "`encoding` (Excel on Windows writes cp1252, or utf-16 for Unicode text)"
-        ) from None
-
-
-def _parquet(path: Path) -> Grid:
-    import pyarrow.parquet
-
-    with path.open("rb") as source:
-        file = pyarrow.parquet.ParquetFile(source)
-        check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read()
-    # pandas stores its index last, where it would be taken for the decision.
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    order = sorted(enumerate(table.column_names), key=lambda column: column[1] not in index)
-    table = table.select([at for at, name in order if not name.startswith("__index_level_")])
-    nominal = tuple(clean(f.name) for f in table.schema if pa.types.is_dictionary(f.type))
-    lines = np.arange(1, len(table) + 1)
-    columns = [column.cast(_plain(column.type)) for column in table.columns]
-    return Grid(table.column_names, columns, lines, unit="record", nominal=nominal)
-
-
-def _plain(kind: pa.DataType) -> pa.DataType:
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    text = pa.types.is_decimal(kind) or kind in (pa.string(), pa.string_view())
-    return pa.large_string() if text else kind
-
-
-def _arff(text: str, options: Options) -> Grid:
-    import arff
-
-    # liac-arff rounds integers and rejects dates and ranges, so it is asked for their text.
-    text = re.sub(r"(?im)^[ \t]*(@\w+)[ \t]+", r"\1 ", text)
-    text = re.sub(
-        r"""(?im)^(@attribute ('[^'\n]*'|"[^"\n]*"|\S+))[ \t]+(numeric|real|integer|date)\b.*""",
-        r"\1 string",
-        text,
+        raise ValueError(f"unknown `encoding` {encoding!r}: give Python's name for it") from None
+    except UnicodeDecodeError as error:
+        line = (text.getvalue() + error.object[: error.start]).count(b"\n") + 1
+    if b"\0" in start and not re.match(rb"\0?([ -~]\0){2}", start):  # UTF-16 has NULs too
+        raise ValueError(f"the file is not text: {CONVERT}")
+    raise ValueError(
+        f"line {line} is not {encoding} text: save the file as UTF-8, or set `encoding` to the one "
+        "that it has, such as gbk (Chinese), shift_jis (Japanese), cp1251 (Cyrillic), "
+        "cp1250 (Central European), cp1252 (Western European) or utf-16-le"
     )
-    text = re.sub(r"(?im)^(@attribute .*\})[ \t]*%[^'\"\n]*$", r"\1", text)  # a comment
-    line, width = 0, len(re.findall(r"(?im)^@attribute", text))
-    check_shape(text.count("\n") - width, width)
 
-    def lines() -> Iterator[str]:
-        nonlocal line
-        for line, content in enumerate(text.split("\n"), 1):
-            if content.lower().startswith("@attribute") and "{" in content:
-                # On a malformed list of values, liac-arff takes exponential time to say so.
-                values = re.sub(r"""'(\\.|[^'])*'|"(\\.|[^"])*\"""", "x", content)
-                if not re.search(r"\{\s*[^\s,]+(\s*,\s*[^\s,]+)*\s*\}\s*$", values):
-                    raise arff.BadNominalFormatting(content[:80])
-            yield "" if line in options.skip else content.strip()
 
-    found: dict[str, Any] = {}
-    try:
-        found = arff.load(lines(), return_type=arff.DENSE_GEN)
-        names = [name for name, _ in found["attributes"]]
-        columns, numbers = gather(((line, row) for row in found["data"]), len(names))
-    except (arff.ArffException, IndexError, ValueError) as error:
-        # Its own way to fill in the line fails on a value with a per cent sign.
-        cause = (getattr(error, "message", None) or str(error)).replace("%d", str(line))
-        way_out = f", or add {line} to `skip`" if found else ""
+def _parquet(path: Path, source: Source) -> None:
+    from pyarrow.dataset import dataset
+
+    files = dataset(path, partitioning="hive")
+    check_shape(files.count_rows(), len(files.schema))
+    # pandas stores its index last, where it would be taken for the decision.
+    index = (files.schema.pandas_metadata or {}).get("index_columns", [])
+    names = [name for name in files.schema.names if not re.match(r"__\w*index\w*__$", name)]
+    table = files.to_table(sorted(names, key=lambda name: name not in index))
+    source.unit = "record"
+    source.fill(table.column_names, table.columns, range(1, len(table) + 1))
+    source.declared = dict.fromkeys(source.columns, "text")
+    source.inputs = re.findall("([^/=]+)=", files.files[0])  # folders such as year=2024
+
+
+def _matlab(path: Path, source: Source) -> None:
+    from scipy import io, sparse
+
+    if io.matlab.matfile_version(path)[0] == 2:
+        raise ValueError("cannot read MATLAB's format 7.3: save the matrix with the option -v7")
+    matrices = {
+        name: shape
+        for name, shape, kind in io.whosmat(path)
+        if len(shape) == 2 and max(shape) > 1 and kind not in ("cell", "char", "struct")
+    }
+    if not source.sheet and len(matrices) != 1:
         raise ValueError(
-            f"line {line} is not valid ARFF ({cause[:200]}): correct it{way_out}"
-        ) from None
-    nominal = tuple(clean(name) for name, kind in found["attributes"] if isinstance(kind, list))
-    return Grid(names, columns, numbers, nominal=nominal)
+            f"the file has the matrices {list(matrices)}, where a table is one: set `sheet` to "
+            "its name, or to several names with commas between them, the decision's last"
+        )
+    columns = []
+    for name in source.sheet.split(",") if source.sheet else matrices:
+        check_shape(*matrices[find_name(name, matrices, "matrix")])
+        matrix = io.loadmat(path)[name]
+        for values in (matrix.toarray() if sparse.issparse(matrix) else matrix).T:
+            whole = all(abs(values) < 1e15) and not any(values % 1)  # even classes are doubles
+            columns.append(pa.array(values.astype(int if whole else float)))
+    table = pa.table(columns, [f"column_{at + 1}" for at in range(len(columns))])
+    source.unit = "record"
+    source.fill(table.column_names, table.columns, range(1, len(table) + 1))

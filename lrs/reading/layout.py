@@ -1,210 +1,210 @@
-"""Where the table lies in a file: which line names the columns, and which lines are rows."""
+"""Where the table lies in a text or a sheet: which line names the columns, and which are rows."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from lrs.reading.grid import Grid, Options, Row, clean, numbered
+from lrs.reading.source import Row, Source, clean
 from lrs.support.messages import listed
 
-T = TypeVar("T")
-
 HEAD = 100  # the layout is judged from this many lines
-NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 NO_NUMBER = "(?i:na|n/a|#n/a|nan|null)"
-GAP = re.compile(rf"\??|{NO_NUMBER}")
-PROSE = re.compile(r" .+ |\b(19|20)\d\d\b")  # three words, or a year
-TOTAL = re.compile(
-    r"(?i)\b(grand |sub-?|zwischen)?(totals?|totale|totaal|sum|summe|gesamt|mean|average)\b"
+is_gap = re.compile(rf"\??|{NO_NUMBER}").fullmatch
+is_number = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?").fullmatch
+TOTAL = r"(?i)\b(grand |sub-?|zwischen)?(totals?|totale|totaal|sum|summe|gesamt|mean|average)\b:?"
+# Orange's two lines under the names, each cell followed by a tab: types, then roles.
+ORANGE = (
+    r"(([cdst]|continuous|discrete|string|time|)\t)+\n(?=(.*\t)?\t)([cimw]?\t)+"
+    r"|.*\n(?=.*(class|meta))((class|meta|ignore|weight|)\t){2,}"
 )
 
 
 def filled(cells: Sequence[str]) -> int:
-    return len(cells) - list(map(str.strip, cells)).count("")
+    return sum(map(bool, map(str.strip, cells)))
 
 
-def wanted(lines: Iterable[tuple[int, T]], options: Options) -> Iterator[tuple[int, T]]:
-    return (x for x in lines if x[0] >= (options.header or 0) and x[0] not in options.skip)
+class Line:
+    """How a line compares with the rows under it."""
+
+    def __init__(self, cells: Sequence[str], rows: list) -> None:
+        self.numbers = list(filter(is_number, cells))
+        self.recurring = []  # cells that come again in their column
+        self.headings = 0  # words above numbers
+        self.labels = 0  # words above a few words, which repeat
+        columns = zip_longest(cells, *(row for row in rows if row != cells), fillvalue="")
+        for cell, *below in columns:
+            values = {value for value in set(below) if not is_gap(value)}
+            if cell in values:
+                self.recurring.append(cell)
+            elif values and not is_gap(cell) and not is_number(cell):
+                if all(map(is_number, values)):
+                    self.headings += 1
+                elif len(below) >= max(4, 2 * len(values)):
+                    self.labels += 1
+        self.numeric = len(self.numbers) > self.headings
 
 
-def find_header(
-    rows: Iterable[Row], options: Options, unit: str, expected: bool = True
-) -> tuple[int, list[str], list[str]]:
-    """The line after which the rows begin, the column names, and a note on any title."""
-    start = options.header or 0
-    tidied = (
-        (line, list(map(str.strip if "".join(cells).isascii() else clean, cells)))
-        for line, cells in wanted(rows, options)
-    )
-    head: list[Row] = list(islice((row for row in tidied if any(row[1])), HEAD))
-    if start:
-        if not head or head[0][0] != start:
-            raise ValueError(f"`header` is {start}, but that {unit} holds no column names")
-        return start, list(head[0][1]), []
+def find_header(rows: Iterable[Row], source: Source, uci: bool = False) -> tuple[int, list[str]]:
+    """The line after which the rows begin, and the names of the columns."""
+    wanted = ((line, cells) for line, cells in rows if source.wants(line) and filled(cells))
+    head = {
+        line: list(map(str.strip if "".join(cells).isascii() else clean, cells))  # for speed
+        for line, cells in islice(wanted, HEAD)
+    }
+    if source.header:
+        if source.header not in head:
+            raise ValueError(
+                f"`header` is {source.header!r}, but that {source.unit} holds no column names"
+            )
+        return source.header, head[source.header]
     if not head:
         raise ValueError("the file is empty: it has no rows")
-    at = _title_length(head) if options.header is None and expected else 0
-    if at and filled(head[at - 1][1]) > 1 and _is_data(head[at:]):
-        at -= 1  # not a title after all, but a header that lacks names
-    line, names = head[at][0], list(head[at][1])
-    if options.header == 0 or (not expected and 2 * _headings(_beneath(head)) <= len(names)):
-        named = max(at for _, cells in head for at, cell in enumerate(cells) if cell) + 1
-        return line - 1, [numbered(at) * (at < named) for at in range(len(names))], []
-    if _is_title(head[at:]):
-        below, cells = head[at + 1]
+    line = min(head) if uci or source.header == 0 else _below_titles(head, source)
+    names, *body = (cells for at, cells in head.items() if at >= line)
+    first, spaces = Line(names, body), source.separator == " "
+    counting = _counts(first.numbers) and all(map(is_number, first.recurring))
+    matrix = spaces and line == min(head) and first.numeric and not counting
+    if source.header == 0 or matrix or (uci and 2 * first.headings <= len(names)):
+        width = max(np.flatnonzero(cells)[-1] for cells in head.values())
+        return line - 1, [f"column_{at + 1}" * int(at <= width) for at in range(len(names))]
+
+    unit, roles = source.unit, head.get(line + 2, [""])
+    if body[1:] and re.fullmatch(ORANGE, "\t".join([*body[0], "\n"]) + "\t".join([*roles, ""])):
+        marked = dict(zip(roles, names, strict=False)).get("class")
         raise ValueError(
-            f"{unit} {line} may be a title, since {unit} {below} looks like a header "
-            f"({listed(cells, 4)}): set `header` to the {unit} that names the columns, and add "
-            "any other to `skip`"
+            f"{unit} {line + 1} and the next look like Orange's types and roles: add {line + 1}-"
+            f"{line + 2} to `skip`{f', and set `decision` to {marked!r}' if marked else ''}; if "
+            f"they are rows, set `header` to {line}"
         )
-    if _is_data(head[at:]):
+    if body[1:] and body[0] != names:
+        second, below = Line(body[0], body[1:]), min(at for at in head if at > line)
+        if second.headings + second.labels > 1 and not (second.recurring or second.numeric):
+            raise ValueError(
+                f"{unit} {line} may be a title, since {unit} {below} looks like a header "
+                f"({listed(body[0], 4)}): set `header` to {below} if it is one, add {below} to "
+                f"`skip` if it holds units, or set `header` to {line} if it is a row"
+            )
+    recurs = not first.headings and 2 * len(first.recurring) > filled(names)
+    if counting and len(names) > 2 and not spaces:
+        source.notes.append(
+            f"Took {listed(names, 4)} as names; if they are a row, set `header` to 0."
+        )
+    elif (first.numeric or recurs) and not set(names) & set(source.types):
         raise ValueError(
-            f"{unit} {line} looks like data, not like a header ({listed(names, 4)}): set "
-            f"`header` to 0 if the columns have no names, or to {line} if these are their names"
+            f"{unit} {line} looks like data, not like a header ({listed(names, 4)}): set `header` "
+            f"to 0{f' and add 1-{line - 1} to `skip`' * (line > min(head))} if the columns have "
+            f"no names, or set `header` to the {unit} of the names, such as {line}"
         )
-    titles = [
-        f"Skipped {unit} {above}, above the header: {' '.join(filter(None, cells))[:80]!r}."
-        for above, cells in head[:at]
-    ]
-    return line, names, titles
+    return line, names
 
 
-def _title_length(head: list[Row]) -> int:
-    """How many lines at the top are too bare to be the header."""
-    width = sorted(len(cells) - cells.count("") for _, cells in head)[-2:][0]  # one may be ragged
-    for at, (_, cells) in enumerate(head[:-1]):
-        count = filled(cells)
-        if not cells[0] and count == width - 1:
-            return at  # an unnamed index
-        if count >= width or (2 * count > width and not _is_remark(head[at:])):
-            return at
-    return len(head) - 1
+def _counts(numbers: list[str]) -> bool:
+    """Whether these are pandas' names 0, 1, 2, ..., or years."""
+    start = re.match(r"(0|19\d\d|20\d\d) ", " ".join(numbers))
+    return bool(start and numbers == [str(int(start[1]) + at) for at in range(len(numbers))])
 
 
-def _is_remark(head: list[Row]) -> bool:
-    (line, cells), (below, _) = head[:2]
-    return cells[0].startswith("#") or cells[0].endswith(":") or below > line + 1
-
-
-def _is_title(head: list[Row]) -> bool:
-    """Whether the second line is too unlike the rows under it to be one of them."""
-    if len(head) < 3 or len({*head[1][1]} - {"", *head[0][1]}) < max(filled(head[0][1]) - 1, 1):
-        return False  # too few new names for a header
-    prose = [bool(PROSE.search(cell)) for cell in head[0][1]]  # a survey has it in every name
-    signs = int(_is_remark(head) or (any(prose) and not all(prose)))  # one alone may be chance
-    chance = 0.2 if signs or any(prose) else 1.0
-    for name, values in _beneath(head[1:]):
-        if name in values:
-            return False
-        if name[0].isdigit() or NUMBER.fullmatch(name):
-            continue
-        if _headings([(name, values)]):
-            odds, signs = 0.1 / len(values), signs + 1
-        else:  # Good and Turing: new words are as likely as those seen once. Dates are one word.
-            seen = Counter("0" if value[:1].isdigit() else value for value in values)
-            odds = (list(seen.values()).count(1) + 1) / (len(values) + 1)
-        chance, signs = chance * odds, signs + (odds <= 0.5)
-    return chance < 0.05 and signs > 1 and not _is_data(head[1:])
-
-
-def _beneath(head: list[Row]) -> list[tuple[str, Sequence[str]]]:
-    """Each cell of the first line, with the values under it."""
-    (_, first), *rest = head
-    rows = (cells for _, cells in rest if cells != first)
-    columns = islice(zip_longest(first, *rows, fillvalue=""), len(first))
-    return [(column[0], column[1:]) for column in columns if not GAP.fullmatch(column[0])]
-
-
-def _headings(columns: list[tuple[str, Sequence[str]]]) -> int:
-    """How many columns have a word above numbers."""
-    return sum(
-        not NUMBER.fullmatch(name)
-        and all(NUMBER.fullmatch(value) or GAP.fullmatch(value) for value in values)
-        and any(map(NUMBER.fullmatch, values))
-        for name, values in columns
-    )
-
-
-def _is_data(head: list[Row]) -> bool:
-    columns = _beneath(head)
-    numbers = [name for name, _ in columns if NUMBER.fullmatch(name)]
-    recurring = [name for name, values in columns if name in values]
-    if not numbers:
-        return 2 * len(recurring) > len(columns) and not _headings(columns)
-    first = int(numbers[0]) if re.fullmatch(r"0|(19|20)\d\d", numbers[0]) else -1
-    if first >= 0 and len(numbers) > 2 and numbers == [str(first + k) for k in range(len(numbers))]:
-        return bool(set(recurring) - set(numbers))  # years, or pandas' names 0, 1, 2, ...
-    headings = _headings(columns)
-    return len(numbers) > headings or (not headings and 2 * len(recurring) > len(columns))
-
-
-def tidy(grid: Grid, skip: frozenset[int], named: set[str]) -> list[str]:
-    """Drop what is no data, refuse what may not be, and return any column of row labels.
-
-    The columns in `named` are those that the user has spoken for.
-    """
-    grid.drop(np.flatnonzero(np.isin(grid.lines, list(skip))), "on request")
-    labels = []
-    if grid.by_hand:
-        grid.drop(_rows_where(grid, lambda name: ""), "as empty")
-        grid.drop(_rows_where(grid, lambda name: name * (name not in grid.unnamed)), "as a header")
-        labels = _settle_unnamed(grid, named)
-        _refuse_footer(grid, named)
-    if not len(grid.lines):
-        raise ValueError("the file names its columns, but has no rows")
-    return labels
-
-
-def _rows_where(grid: Grid, cell: Callable[[str], str]) -> np.ndarray:
-    """The rows in which every column holds `cell(its name)`."""
-    rows = np.arange(len(grid.lines))
-    for name, column in zip(grid.names, grid.columns, strict=True):
-        if not len(rows):
+def _below_titles(head: dict[int, list[str]], source: Source) -> int:
+    """The first line that is full enough to be the header."""
+    width = sorted(map(filled, head.values()))[-2:][0]  # the widest line may be ragged
+    for line, cells in head.items():
+        remark = re.fullmatch("#.*|.*:", cells[0]) or line + 1 not in head
+        if filled(cells) + (not cells[0]) >= width or (2 * filled(cells) > width and not remark):
             break
-        left = column if len(rows) == len(column) else column.take(rows)
-        rows = rows[pc.equal(pc.utf8_trim_whitespace(left), cell(name)).to_numpy()]
+        text = " ".join(filter(None, cells))
+        source.notes.append(f"Skipped {source.unit} {line}, above the header: {text[:80]!r}.")
+    return line
+
+
+def tidy(source: Source, header: dict[int, str], columns: list, lines: Any) -> dict[int, str]:
+    """Fill the source, drop what is no data, and refuse what may not be.
+
+    `header` has the names as typed, and the result the names as given, by position.
+    """
+    names = {at: name or f"column_{at}" for at, name in header.items()}
+    source.fill(names.values(), columns, lines)
+    columns.clear()  # so that each can be freed once it has its type
+    source.drop(_rows_like(source, [""] * len(names)), "as empty")
+    _drop_headers(source, list(header.values()))
+    for at, name in names.items():
+        if not header[at] and name not in [*source.spoken_for, *source.types]:
+            _settle_unnamed(source, name)
+    _refuse_totals(source)
+    return names
+
+
+def _rows_like(source: Source, cells: list[str]) -> np.ndarray:
+    """The positions of the rows that hold just these cells."""
+    rows = np.arange(len(source.lines))
+    for cell, column in zip(cells, source.columns.values(), strict=True):
+        if len(rows):
+            left = column if len(rows) == len(column) else column.take(rows)
+            rows = rows[pc.equal(pc.utf8_trim_whitespace(left), cell)]
     return rows
 
 
-def _settle_unnamed(grid: Grid, named: set[str]) -> list[str]:
-    labels = []
-    for name in (name for name in grid.unnamed if name not in named):
-        at = grid.names.index(name)
-        cells = pc.utf8_trim_whitespace(grid.columns[at])
-        row = pc.index(pc.not_equal(cells, ""), True).as_py()
-        if row < 0:
-            del grid.names[at], grid.columns[at]
-        elif at == 0 and len(cells.unique()) == len(cells):
-            grid.notes.append(f"Took the unnamed first column, {name!r}, as row labels.")
-            labels.append(name)
-        else:
-            raise ValueError(
-                f"a column has no name, but {grid.place(row)} has {cells[row].as_py()!r} in it: "
-                f"name it in the file, or list {name!r} in `ignore` or `categories`, or set "
-                f"`header` to the {grid.unit} that names the columns"
-            )
-    return labels
+def _row(source: Source, at: int) -> list[str]:
+    return [clean(column[at]) for column in source.columns.values()]
 
 
-def _refuse_footer(grid: Grid, named: set[str]) -> None:
-    for row in range(len(grid.lines))[-3:]:
-        cells = [clean(column[row].as_py()) for column in grid.columns]
-        at = next((at for at, cell in enumerate(cells) if cell), 0)
-        text, rest = cells[at], [cell for cell in cells[at + 1 :] if cell]
-        total = TOTAL.match(text) and (
-            text.casefold() == "total" or not any(map(str.isalpha, rest))
+def _drop_headers(source: Source, names: list[str]) -> None:
+    """A row that equals the header is a repeat of it only where it has words among numbers."""
+    rows = _rows_like(source, names)
+    if not len(rows):
+        return
+    header = Line(names, [_row(source, at) for at in range(len(source.lines))[:HEAD]])
+    if header.recurring or header.numeric:
+        return
+    if header.headings:
+        source.drop(rows, "as a header")
+    elif source.header is None:
+        lines = listed(source.lines[rows].tolist(), 200)
+        raise ValueError(
+            f"the header comes again in {source.unit} {lines}: add {lines} to `skip`, or set "
+            f"`header` to the {source.unit} of the names to keep such rows"
         )
-        remark = not rest and len(cells) > 2 and at == 0 and re.search("[ :]", text)
-        if (total or remark) and grid.names[at] not in named:
-            if pc.sum(pc.equal(grid.columns[at], grid.columns[at][row])).as_py() > 1:
-                continue  # a label like any other
-            raise ValueError(
-                f"{grid.place(row)} looks like a total or a footnote ({text[:80]!r}): add "
-                f"{grid.lines[row]} to `skip`, or list {grid.names[at]!r} in `categories` to "
-                "keep it as a row"
-            )
+
+
+def _settle_unnamed(source: Source, name: str) -> None:
+    cells = pc.utf8_trim_whitespace(source.columns[name])
+    row = pc.index(pc.not_equal(cells, ""), True).as_py()
+    if row < 0:
+        source.notes.append(f"Skipped {name!r}, which has no name and no values.")
+        del source.columns[name]
+    elif name == "column_1" and len(cells.unique()) == len(cells):
+        source.notes.append(f"Took the unnamed first column, {name!r}, as row labels.")
+        source.ignore.append(name)
+    else:
+        raise ValueError(
+            f"a column has no name, but {source.unit} {source.lines[row]} has "
+            f"{cells[row].as_py()!r} in it: name it in the file, or list {name!r} in `ignore` or "
+            f"`categories`, or set `header` to the {source.unit} that names the columns"
+        )
+
+
+def _refuse_totals(source: Source) -> None:
+    """Refuse a row that is labelled as a total, and a footnote."""
+    names, last, found = list(source.columns), range(len(source.lines))[-3:], {}
+    marked = pc.match_substring(source.columns[names[0]], "total", ignore_case=True)
+    for row in [*np.flatnonzero(marked)[:HEAD], *last]:
+        cells = _row(source, row)
+        label, *rest = list(filter(None, cells)) or [""]
+        name = names[cells.index(label)]
+        total = (re.search if "" in cells else re.fullmatch)(TOTAL, label)
+        if any(map(str.isalpha, rest)):  # a total has no labels but its own
+            total = row in last and re.fullmatch("(?i)total", label)
+        footnote = not rest and len(cells) > 2 and re.search("[ :]", cells[0])
+        if (total or footnote) and len(cells) > 1 and name not in source.spoken_for:
+            column = source.columns[name]
+            # A label that other rows share is one like any other.
+            if "sub" in label.lower() or pc.equal(column, column[row]).to_numpy().sum() == 1:
+                found[int(source.lines[row])] = label, name
+    for line, (label, name) in found.items():
+        raise ValueError(
+            f"{source.unit} {line} looks like a total or a footnote ({label[:80]!r}): add "
+            f"{listed(found, HEAD)} to `skip`, or list {name!r} in `categories` to keep it as a row"
+        )

@@ -1,97 +1,123 @@
-"""A sheet of an Excel workbook, as the text of its cells."""
+"""A sheet of a workbook, as the text of its cells."""
 
-import datetime
 import re
 import warnings
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import range_boundaries
+from lrs.reading.layout import HEAD, find_header, tidy
+from lrs.reading.source import Source, check, check_shape, clean, find_name, gather
 
-from lrs.reading.grid import Grid, Options, clean, find_name, gather
-from lrs.reading.layout import HEAD, filled, find_header
-from lrs.reading.limits import check, check_shape
-
-# openpyxl's streaming mode reports neither of these, and its other mode holds every cell.
-MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="(\w+:\w+)"')
-UNCOMPUTED = re.compile(
-    rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
+# openpyxl's streaming mode reports none of these, and its other mode holds every cell.
+MERGED = r'<(?:\w+:)?mergeCell ref="(\w+:\w+)"'
+HIDDEN = r'<(?:\w+:)?col (?=[^>]*hidden="[1t])(?=[^>]*min="(\d+))(?=[^>]*max="(\d+))'
+FORMULA = r'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>([^<]*)</f>)(?:<v>([^<]*))?'
 
 
-def read_workbook(path: Path, options: Options) -> Grid:
-    with zipfile.ZipFile(path) as archive:
-        check(sum(part.file_size for part in archive.infolist()), "bytes of unpacked workbook")
-    with path.open("rb") as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it would not save
-        book = ExcelReader(file, read_only=True, data_only=True)
-        book.read()
-        sheet = _choose(book.wb.worksheets, options.sheet)
-        parts = {entry.name: link.target for entry, link in book.parser.find_sheets()}
-        xml = book.archive.read(parts[sheet.title])
-        if formula := UNCOMPUTED.search(xml):
-            raise ValueError(
-                f"cell {formula[1].decode()} holds a formula that was never computed: "
-                "open the file in a spreadsheet program and save it"
-            )
-        rows = list(_rows(sheet, options.decimal))
+def read_workbook(path: Path, source: Source) -> None:
+    source.unit = "row"
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles
+        rows, xml = (_xlsx if path.suffix.lower() in (".xlsx", ".xlsm") else _other)(file, source)
     while rows and not rows[-1]:
         rows.pop()
-    width = max(map(len, rows), default=0)
-    check_shape(len(rows), width)
-    merged = [range_boundaries(cells.decode()) for cells in MERGED.findall(xml)]
-    _unmerge(rows, merged, across_from=len(rows))
-    last, names, notes = find_header(enumerate(rows, 1), options, "row")
-    _unmerge(rows, merged, across_from=last)
-    if len(book.wb.worksheets) > 1:
-        notes.insert(0, f"Read the sheet {sheet.title!r}.")
-    columns, lines = gather(enumerate(rows[last:], last + 1), width)
-    return Grid([*names, *[""] * width][:width], columns, lines, notes, unit="row")
+    used = sorted(set().union(*rows))  # one stray cell may lie thousands of columns out
+    check_shape(len(rows), len(used))
+    lines = [(line, [cells.get(at, "") for at in used]) for line, cells in enumerate(rows, 1)]
+    last, header = find_header(lines, source)
+    names = tidy(
+        source, dict(zip(used, header, strict=True)), *gather(iter(lines[last:]), len(used))
+    )
+    for low, high in re.findall(HIDDEN, xml):
+        source.inputs += [names[at] for at in used if int(low) <= at <= int(high)]
+    source.notes += [f"Read the hidden column {name!r} too." for name in source.inputs]
 
 
-def _choose(sheets: list[Any], name: str | None) -> Any:
-    titles = {clean(sheet.title): sheet for sheet in sheets}
-    if name is not None:
-        return titles[find_name(name, list(titles), "sheet")]
-    tables = [
-        title
-        for title, sheet in titles.items()
-        if sheet.sheet_state == "visible"
-        and sum(filled(cells) > 1 for cells in islice(_rows(sheet, None), HEAD)) > 1
-    ]
-    if len(tables) > 1:
-        raise ValueError(f"several sheets hold a table: set `sheet` to one of {tables}")
-    return titles[tables[0]] if tables else sheets[0]
+def _xlsx(file: Any, source: Source) -> tuple[list, str]:
+    """The rows of the sheet, and its XML.
+
+    Calamine is faster, but holds the whole rectangle out to the farthest cell, which can take
+    gigabytes, and does not show formulas.
+    """
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.utils import range_boundaries
+
+    book = ExcelReader(file, read_only=True, data_only=True)
+    check(sum(part.file_size for part in book.archive.infolist()), "bytes of unpacked workbook")
+    book.read()
+    sheets = {}
+    for sheet in book.wb.worksheets:
+        sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
+        sheets[sheet.title] = sheet.sheet_state == "visible"
+    if not sheets:
+        raise ValueError("cannot read Strict Open XML: save the file as an ordinary xlsx workbook")
+    title, rows = _choose(sheets, lambda title: book.wb[title].values, source)
+    parts = {entry.name: link.target for entry, link in book.parser.find_sheets()}
+    xml = book.archive.read(parts[title]).decode()
+
+    # XlsxWriter stores 0 for every formula, and asks for them to be computed on opening.
+    stale = b"fullCalcOnLoad" in book.archive.read(book.parser.workbook_part_name)
+    formulas = re.findall(FORMULA, xml)
+    computed = {column for column, *_, value in formulas if value != "0" or not stale}
+    for column, row, formula, value in formulas:
+        if (not value or column not in computed) and source.wants(int(row)):
+            raise ValueError(
+                f"cell {column}{row} holds a formula that was never computed (={formula[:80]}): "
+                "open the file in a spreadsheet program, recalculate it and save it"
+            )
+
+    # A merged cell repeats downwards, and across too unless it is a title or a remark.
+    header = rows.index(max(rows, key=len)) + 1 if rows else 0
+    for left, top, right, bottom in map(range_boundaries, re.findall(MERGED, xml)):
+        if top <= len(rows) and left in (first := rows[top - 1]):
+            end = right if top > header and len(first) > 1 else left
+            for cells in filter(None, rows[top - 1 : bottom]):
+                cells |= dict.fromkeys(range(left, end + 1), first[left])
+    return rows, xml
 
 
-def _rows(sheet: Any, decimal: str | None) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
-    for values in sheet.iter_rows(values_only=True):
-        end = len(values)
-        while end and values[end - 1] is None:
-            end -= 1
-        yield [_text(value, decimal or ".") for value in values[:end]]
+def _other(file: Any, source: Source) -> tuple[list, str]:
+    """The rows of an xls, xlsb or ods sheet."""
+    from python_calamine import SheetVisibleEnum, load_workbook
+
+    book = load_workbook(file)
+
+    def rows(title: str) -> list:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        return sheet.to_python(skip_empty_area=False, preserve_errors=True)
+
+    sheets = {s.name: s.visible == SheetVisibleEnum.Visible for s in book.sheets_metadata}
+    return _choose(sheets, rows, source)[1], ""
 
 
-def _text(value: object, decimal: str) -> str:
-    if isinstance(value, float) and abs(value) < 1e15:  # Excel's 15 digits: 0.1 + 0.2 is 0.3
-        return f"{value:.15g}".replace(".", decimal)
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return "" if value is None else str(value)
+def _choose(visible: dict[str, bool], rows: Callable, source: Source) -> tuple[str, list]:
+    """The sheet that was asked for, or else the one visible sheet that holds a table."""
+    if source.sheet:
+        titles = {clean(title): title for title in visible}
+        title = titles[find_name(source.sheet, titles, "sheet")]
+    else:
+        tables = [
+            title
+            for title in filter(visible.get, visible)
+            if sum(len(_cells(row, source)) > 1 for row in islice(rows(title), HEAD)) > 1
+        ]
+        if len(tables) > 1:
+            raise ValueError(f"several sheets hold a table: set `sheet` to one of {tables}")
+        title = [*tables, *visible][0]
+    if len(visible) > 1:
+        source.notes.append(f"Read the sheet {title!r}.")
+    return title, [_cells(row, source) for row in rows(title)]
 
 
-def _unmerge(rows: list[list[str]], merged: list[Any], across_from: int) -> None:
-    """Repeat a merged cell's value downwards, and across too unless it is a title or a remark."""
-    for left, top, right, bottom in merged:
-        if top <= len(rows) and left <= len(rows[top - 1]):
-            first = rows[top - 1]
-            end = right if top > across_from and filled(first) > 1 else left
-            for cells in rows[top - 1 : bottom]:
-                if cells:
-                    cells += [""] * (end - len(cells))
-                    cells[left - 1 : end] = [first[left - 1]] * (end - left + 1)
+def _cells(row: Iterable, source: Source) -> dict[int, str]:
+    """A row's filled cells by their column, counted from 1."""
+    cells = {}
+    for at, value in enumerate(row, 1):
+        if isinstance(value, float) and abs(value) < 1e15:  # Excel's 15 digits: 0.1 + 0.2 is 0.3
+            value = f"{value:.15g}".replace(".", source.decimal or ".")
+        elif hasattr(value, "date"):
+            value = str(value).removesuffix(" 00:00:00")
+        if value is not None and (text := str(getattr(value, "value", value)).strip()):  # #DIV/0!
+            cells[at] = text
+    return cells

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from lrs.reading import read_frame
-from lrs.reading.grid import find_name
+from lrs.reading.source import find_name
 from lrs.reduction.kinds import KINDS
 from lrs.report.screening import all_differ, screen
 from lrs.support.messages import listed, no_such_class
@@ -23,7 +23,17 @@ from lrs.thresholds import from_costs, thresholds
 EXAMPLE = ROOT / "data" / "uci" / "heart.csv.gz"
 DRAFT = "LRS_ANALYZE_DRAFT"  # the folder through which the command and its kernel exchange files
 IGNORED = "ignored"
-_READING = ("categories", "ignore", "missing", "encoding", "sheet", "header", "skip", "decimal")
+_READING = (
+    "categories",
+    "ignore",
+    "ignore_case",
+    "missing",
+    "encoding",
+    "sheet",
+    "header",
+    "skip",
+    "decimal",
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,7 @@ class Request:
     ignore: Any = ()
     categories: Any = ()
     keep: Any = ()
+    ignore_case: Any = ()
     missing: Any = ()
     skip: Any = ()
     header: int | None = None
@@ -102,7 +113,8 @@ def read(request: Request) -> Source:
         with Path(draft, "source.pickle").open("rb") as file:
             return pickle.load(file)
     path = EXAMPLE if request.file is None else Path(str(request.file))
-    found = read_frame(path, request.decision, **{key: getattr(request, key) for key in _READING})
+    options = {key: getattr(request, key) for key in _READING}
+    found = read_frame(path, request.decision, **options)
     frame, decision = found.frame, found.decision
     keep, categories = (_columns(names, frame) for names in (request.keep, request.categories))
     if clash := keep & set(found.ignored):
@@ -122,9 +134,8 @@ def read(request: Request) -> Source:
             f"no column is left to explain {decision!r}, since identifiers, dates and free text "
             f"are set aside: bring back one of {listed(spare, 5)} with `keep`"
         )
-    typed = pd.DataFrame(
-        {name: found.cells[name].to_pandas(integer_object_nulls=True) for name in suspect}
-    )
+    text = dict.fromkeys(suspect, "text")
+    typed = read_frame(path, request.decision, types=text, **options).frame if text else frame
     return Source(
         request,
         path.name,
@@ -133,7 +144,7 @@ def read(request: Request) -> Source:
         aside,
         {name: reason for name, reason in suspect.items() if name in wanted},
         tuple(name for name in attributes if name not in wanted and all_differ(frame[name])),
-        pd.concat([typed, outcome], axis=1).set_axis(found.lines),
+        pd.concat([typed[list(text)], outcome], axis=1).set_axis(found.lines),
         found.notes,
     )
 

@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -24,6 +25,11 @@ def column(read):
         (["None", "NA", "some", "?", ""], ["None", "NA", "some", None, None]),
         (["", "?"], [None, None]),
         (["007", "7", "NA"], ["007", "7", None]),
+        (["00140", "00840", "01200"], [140, 840, 1200]),
+        (["007", "7", "12.25"], ["007", "7", "12.25"]),
+        (["038.9", "250.01", "38.9"], ["038.9", "250.01", "38.9"]),
+        (["2E1", "20", "3E4"], ["2E1", "20", "3E4"]),
+        (["0x10", "0x11"], ["0x10", "0x11"]),
         (["+4912345678", "4912345678"], ["+4912345678", "4912345678"]),
         (["+1", "-1", "−2"], [1, -1, -2]),
         ([2**53, 2**53 + 1, ""], [2**53, 2**53 + 1, None]),
@@ -57,11 +63,36 @@ def test_values_and_their_types(column, cells, values):
 
 
 @pytest.mark.parametrize(
+    ("cells", "values", "note"),
+    [
+        (["Yes", "no", "yes", "yes"], ["yes", "no", "yes", "yes"], "'Yes', read as 'yes'"),
+        (["No", "NO", "no", "No"], ["No"] * 4, "'no', 'NO', read as 'No'"),
+        (["well.", "ｗｅｌｌ", "well", "ill"], ["well"] * 3 + ["ill"], "'well.', 'ｗｅｌｌ'"),
+        (["1.1", "1.2", "1.10"], [1.1, 1.2, 1.1], "equal numbers in 'x': '1.1', '1.10'"),
+        (["1,10", "1,1", "2"], [1.1, 1.1, 2], "'1,1', '1,10'"),
+        (["$2", "$3"], [2, 3], "without the sign $"),
+    ],
+)
+def test_what_is_merged_is_said_and_can_be_kept_apart(read, column, cells, values, note):
+    assert column(cells) == values
+    (said,) = read("x;d\n" + "".join(f"{cell};k\n" for cell in cells)).notes
+    assert note in said
+    assert column(cells, categories="x") == cells
+
+
+@pytest.mark.parametrize(
+    "cells", [["AA", "Aa", "aa"], ["A", "a"], ["AaBb", "aabb"], ["mW", "MW"], ["a1", "A1"]]
+)
+def test_where_case_can_mean_something_the_user_chooses(column, cells):
+    with pytest.raises(ValueError, match="letter case.*`categories`.*`ignore_case`"):
+        column(cells)
+    assert column(cells, categories="x") == cells
+    assert len(set(column(cells, ignore_case="x"))) == 1
+
+
+@pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        (["Yes", "no", "yes"], "letter case, with 'Yes' in line 2 and 'yes' in line 4"),
-        (["AA", "Aa", "aa"], "letter case"),
-        (["ill", "ill."], "spellings"),
         (["1", "2", "two"], "holds numbers, but also 'two' in line 4"),
         (["1.5", "None"], "'None' in line 3"),
         ([*map(str, range(20)), *["unknown"] * 50], "'unknown' in line 22"),
@@ -69,13 +100,6 @@ def test_values_and_their_types(column, cells, values):
         (["5%", "0.05"], "mixes units"),
         (["1.5", "2,5"], "mixes decimal marks"),
         (["2,5", "1.5"], "mixes decimal marks"),
-        (["1.1", "1.2", "1.10"], "codes .* '1.1' in line 2 and '1.10' in line 4"),
-        (["1,10", "1,1", "2"], "codes"),
-        (["2.20", "2.2"], "codes"),
-        ([f"3.{n}" for n in range(11, 40)] + ["3.3"], "'3.30' in line 21 and '3.3'"),
-        (["007", "7", "12.25"], "codes .* '007' in line 2 and '7' in line 3"),
-        (["038.9", "250.01", "38.9"], "codes"),
-        (["2E1", "20", "3E4"], "codes"),
         (["12", "1,234"], "'1,234' in line 3, which is ambiguous"),
     ],
 )
@@ -87,6 +111,9 @@ def test_doubtful_columns_are_refused_unless_named(column, cells, cause):
 
 def test_the_user_names_missing_values(column):
     assert column(["1", "two"], missing="two") == [1, None]
+    assert column(["1", "*", "2"], missing=["*"]) == [1, None, 2]
+    assert column(["a", "*"], missing=["*"]) == ["a", None]
+    assert column(["1", "-999"], missing=-999) == [1, None]
     assert column(["1.5", " -999"], missing=[-999]) == [1.5, None]
 
 
@@ -123,17 +150,7 @@ def test_a_late_cell_counts_like_an_early_one(column):
     assert column([*cells, "1,234.5"])[-2:] == [11_999.5, 1234.5]
     with pytest.raises(ValueError, match="'oops' in line 12002"):
         column([*cells, "oops"])
-    with pytest.raises(ValueError, match="'7.5' in line 9 and '07.5' in line 12002"):
-        column([*cells, "07.5"])
-    with pytest.raises(ValueError, match="'1.10' in line 12003"):
-        column([*cells, "1.1", "1.10"])
-
-
-def test_a_name_can_tell_codes_from_measurements(read):
-    rows = ",d\n250.5,a\n250.50,b\n250.01,a\n"
-    assert read("conversion" + rows).frame["conversion"].tolist() == [250.5, 250.5, 250.01]
-    with pytest.raises(ValueError, match="'ICD9' mixes codes"):
-        read("ICD9" + rows)
+    assert column([*cells, "07.5"]) == [*cells, "07.5"]
 
 
 def test_columns_that_share_values_are_judged_apart(read):
@@ -161,7 +178,38 @@ def test_codes_of_which_many_have_letters_are_text(column):
     assert column(cells) == cells
 
 
-def test_the_cells_are_kept_as_typed(read):
-    found = read('x,d\n+5,a\n\n"1.50",b\n')
-    assert found.frame["x"].tolist() == [5, 1.5]
-    assert found.cells["x"].to_pylist() == ["+5", "1.50"]
+def test_floats_are_read_exactly(column):
+    numbers = (np.random.default_rng(0).random(500) * 10.0 ** np.arange(-250, 250)).tolist()
+    for some in (numbers, numbers[245:260]):  # the long way, and the short cut
+        assert column(map(repr, some)) == some
+
+
+def test_new_rows_get_the_types_that_they_are_given(read):
+    types = {"code": "text", "dose": "number", "ok": "number", "gap": "number"}
+    frame = read("id,code,dose,ok,gap,rest\n007,12,007,TRUE,NA,1.50\n", types=types).frame
+    assert frame.fillna({"gap": -1}).iloc[0].tolist() == ["007", "12", 7, True, -1, "1.50"]
+    with pytest.raises(ValueError, match="'dose' holds numbers, but also 'high' in line 2"):
+        read("dose,x\nhigh,a\n", types={"dose": "number"})
+    with pytest.raises(ValueError, match="no column 'dose'; did you mean 'Dose'"):
+        read("Dose,x\n1,a\n", types={"dose": "number"})
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "values"),
+    [
+        ("home city", "text", ["New York", "Los Angeles"]),
+        ("2019", "number", [5]),
+        ("a", "text", ["a"]),
+    ],
+)
+def test_new_rows_may_have_one_column(read, name, kind, values):
+    options = {"header": 1} if name in values else {}
+    frame = read("\n".join(map(str, [name, *values])), types={name: kind}, **options).frame
+    assert frame.to_dict("list") == {name: values}
+
+
+def test_stored_columns_take_given_types_too(read):
+    stored = pd.DataFrame({"code": [7, 12], "dose": ["1.5", "2"], "d": pd.Categorical(["x", "y"])})
+    types = {"code": "text", "dose": "number", "d": "text"}
+    frame = read(stored.to_parquet(), "t.parquet", types=types).frame
+    assert frame.to_dict("list") == {"code": ["7", "12"], "dose": [1.5, 2], "d": ["x", "y"]}

@@ -1,12 +1,14 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import lrs
+import lrs.datasets
 
 CLEAN = "id,âge,weight,ill\n007,34,61.5,no\n7,51,82.25,sí\n12,47,-70.1,no\n"
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -28,6 +30,15 @@ SAME = {
     .replace("-70.1", '"-70,1"'),
     "bars": CLEAN.replace(",", "|"),
     "BOM": "\ufeff" + CLEAN,
+    "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16, big end first": ("\ufeff" + CLEAN).encode("utf-16-be"),
+    "separated by spaces": CLEAN.replace(",", " "),
+    "aligned by spaces": CLEAN.replace(",", "   "),
+    "spaces and decimal commas in quotes": GERMAN.replace(";", " ")
+    .replace("61,5", '"61,5"')
+    .replace("82,25", '"82,25"')
+    .replace("-70,1", '"-70,1"'),
+    "CR": CLEAN.replace("\n", "\r"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR CR LF": CLEAN.replace("\n", "\r\r\n"),
     "no last line end": CLEAN.rstrip(),
@@ -59,40 +70,17 @@ def test_untidy_files_read_as_the_clean_one(read, name):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause", "way_out"),
-    [
-        (CLEAN + "1,2,3,no,x\n", "line 5 has 5 cells.* 5 to `skip`", {"skip": 5}),
-        (GERMAN + "Source: us, them\n", "line 5 has 1 cell ", {"skip": 5}),
-        (CLEAN + "1,2\n", "line 5 has 2 cells", {"skip": [5]}),
-        (CLEAN + "Total,132,73.65,\n", "line 5 looks like a total", {"skip": 5}),
-        (CLEAN + "Total,132,73.65,all\n", "line 5 looks like a total", {"skip": 5}),
-        (CLEAN + "\nSource: us,,,\n", "line 6 .* footnote", {"skip": 6}),
-        (f"{HEADER}\n-,-,-,-\n{BODY}", "'-' in line 2", {"skip": 2}),
-        (f"{HEADER}\n,years,kg,\n{BODY}", "'years' in line 2", {"skip": 2}),
-        ("who,who,what,what\n" + CLEAN, "line 1 may be a title", {"header": 2}),
-        ("Patients, Ward 3, May, 2024\n" + CLEAN, "line 2 looks like a header", {"header": 2}),
-        (f"{HEADER}\nno.,years,kg,label\n{BODY}", "header.*`skip`", {"skip": 2}),
-        (CLEAN + ",132,73.65,\n", "total .* line 5: .*`skip`", {"skip": 5}),
-        (CLEAN.encode("cp1252"), "line 1 is not UTF-8.*`encoding`", {"encoding": "cp1252"}),
-        (CLEAN.encode("utf-16"), "`encoding`", {"encoding": "utf-16"}),
-    ],
-)
-def test_each_refusal_has_a_way_out(read, text, cause, way_out):
-    with pytest.raises(ValueError, match=cause) as error:
-        read(text)
-    assert "\n" not in str(error.value)
-    pd.testing.assert_frame_equal(read(text, **way_out).frame, RIGHT)
-
-
-@pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
         ("", {}, "no rows"),
         ("a,b\n", {}, "no rows"),
         ("a,b\n,\n\n", {}, "no rows"),
-        ("a,a,d\n1,2,x\n", {}, "1, 2 have the duplicate name 'a'"),
-        ("a\nx\ny\n", {}, "only one column"),
-        ("a,b\n1,5,2,5\n3,5,4,5\n", {}, "line 2 has 4 cells"),
+        ("a,a,d\n1,2,x\n", {}, "2 columns have the duplicate name 'a'"),
+        ("a,b,d\n1,5,2,5,x\n3,5,4,5,y\n", {}, "line 2 has 5 cells"),
+        ('a,b\nu,x\nv,"y', {}, "line 3 has a quote"),
+        ('a,b\nu,x\nv,"y\n', {}, "line 3 has a quote"),
+        ('a b\nu x\nv "y\n', {}, "line 3 has a quote"),
+        (CLEAN, {"skip": "two"}, "`skip` takes lines"),
         ('a,b\n1,"x\n2,y\n3,z\n', {}, "line 2 has a quote"),
         ('a,b\n1,x\n2,"y\n3,"z"\n4,x\n', {}, "line 3 has a quote"),
         ('a,b\n1,"x\ny"\n2,y,z\n', {}, "line 4 has 3 cells"),
@@ -101,7 +89,6 @@ def test_each_refusal_has_a_way_out(read, text, cause, way_out):
         (CLEAN, {"ignore": "wieght"}, "did you mean 'weight'"),
         (CLEAN, {"categories": "zzz"}, "choose from 'id', 'âge'"),
         (CLEAN, {"decision": "ill", "ignore": "ill"}, "out of `ignore`"),
-        (CLEAN, {"ignore": ["id", "âge", "weight"]}, "an attribute and a decision"),
         (CLEAN, {"header": 9}, "no column names"),
         (CLEAN, {"header": -1}, "line's number"),
         (CLEAN, {"decimal": ";"}, "`decimal`"),
@@ -138,7 +125,7 @@ PETS = "kind,coat,calm\n" + "cat,short,yes\ndog,long,no\ncat,long,yes\ndog,short
 
 @pytest.mark.parametrize(
     "title",
-    ["Pets,spring,draft\n", "Survey of pets, May, by Ann\n\n", "# a, b, c\n", "a,b,c\nd,e,f\n"],
+    ["Pets,spring,draft\n", "Survey of pets, May, by Ann\n\n", "# a, b, c\n"],
 )
 def test_a_title_as_wide_as_a_table_of_words_is_not_the_header(read, title):
     with pytest.raises(ValueError, match="line 1 may be a title.*`header`"):
@@ -169,6 +156,10 @@ def test_numbers_can_be_names(read, names):
 def test_rows_that_only_resemble_a_total_stay(read):
     assert len(read("loss,n,d\ntotal,1,0\npart,2,1\ntotal,3,1\n").frame) == 3
     assert len(read("film,n,d\nUp,1,good\nTotal Recall,2,bad\n").frame) == 2
+    assert len(read("film,year,n,d\nUp,2009,8,1\nMean Girls,2004,7,1\n").frame) == 2
+    assert len(read("film,year,d\nUp,2009,1\nTotal Recall,1990,1\n").frame) == 2
+    assert len(read("mark,n,d\ngood,1,x\naverage,2,y\n").frame) == 2
+    assert len(read("x,y,d\n1,2,a\n3,4,b\n4,6,\n").frame) == 3  # sums are not checked
     assert len(read("firm,n,d\nShell,1,0\nTotal,2,1\n", categories="firm").frame) == 2
 
 
@@ -187,10 +178,47 @@ def test_separators_inside_cells_do_not_mislead(read):
 def test_read_table_drops_row_labels_and_ignored_columns(tmp_path):
     path = tmp_path / "table.csv"
     RIGHT.assign(count=[2, 1, 4]).to_csv(path)
-    table = lrs.read_table(path, weights="count", ignore="id")
+    with pytest.warns(UserWarning, match="Took the unnamed first column"):
+        table = lrs.read_table(path, weights="count", ignore="id")
     assert (table.attributes, table.decision) == (("âge", "weight"), "ill")
     assert table.weights.tolist() == [2, 1, 4]
     assert lrs.read_table(path, "id", categories="column_1").attributes[0] == "column_1"
+
+
+def test_a_table_needs_two_columns_though_a_frame_does_not(read, tmp_path):
+    assert read("blood pressure\n120\n130\n").frame.to_dict("list") == {
+        "blood pressure": [120, 130]
+    }
+    with pytest.raises(ValueError, match="an attribute and a decision"):
+        lrs.read_table(tmp_path / "table.csv")
+
+
+def test_rows_that_equal_the_header_stay_where_they_can_be_data(read):
+    codes = np.random.default_rng(0).integers(0, 3, (1000, 3))
+    found = read(pd.DataFrame(codes).to_csv(index=False))
+    assert np.array_equal(found.frame, codes)
+    assert found.notes == ("Took '0', '1', '2' as names; if they are a row, set `header` to 0.",)
+    letters = np.array(list("abc"))[codes]
+    text = pd.DataFrame(letters, columns=list("abc")).to_csv(index=False)
+    assert np.array_equal(read(text, header=1).frame, letters)
+
+
+@pytest.mark.parametrize("name", ["t.txt", "t.csv", "t.dat"])
+def test_numbers_separated_by_spaces_need_no_header(read, name):
+    frame = read(" 5  1.5 1\n10 -2.5 0\n", name).frame
+    assert frame.to_dict("list") == {
+        "column_1": [5, 10],
+        "column_2": [1.5, -2.5],
+        "column_3": [1, 0],
+    }
+
+
+@pytest.mark.parametrize("name", [n for n, d in lrs.datasets.REGISTRY.items() if d.bundled])
+def test_the_bundled_tables_raise_no_alarm(read, name):
+    frame = lrs.datasets.read_frame(name)
+    for part in (frame[:10], frame.sample(150, random_state=0)):
+        found = read(part.to_csv(index=False)).frame
+        pd.testing.assert_frame_equal(found, part.reset_index(drop=True), check_exact=True)
 
 
 WORDS = st.text('xyé,;"\n\t |', max_size=5).map(lambda middle: f"a{middle}b")
