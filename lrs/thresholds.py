@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
@@ -30,8 +31,12 @@ def exact(value: Threshold, name: str) -> Fraction:
     if not math.isfinite(value):
         raise ValueError(f"{name} must be a finite number, not {value}")
     # A float32 0.8 is off by 10⁻⁸, but prints as what was meant.
-    meant = Fraction(float(str(value)) if isinstance(value, np.floating) else float(value))
-    return _simplest(meant - _SLACK, meant + _SLACK)
+    return _nearby(float(str(value)) if isinstance(value, np.floating) else float(value))
+
+
+@lru_cache(maxsize=256)
+def _nearby(value: float) -> Fraction:
+    return _simplest(Fraction(value) - _SLACK, Fraction(value) + _SLACK)
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:

@@ -9,8 +9,7 @@ from numpy import int64, uint64
 from lrs._engine.compile import kernel
 
 _ODD = uint64(0x9E3779B97F4A7C15)
-_SLOTS = 2**16  # so many that a hundred texts seldom collide
-_TEXT = np.dtype([("ending", uint64), ("length", int64), ("start", int64)])
+_TEXT = np.dtype([("ending", uint64), ("length", int64), ("start", int64)], align=True)
 
 
 class Column(NamedTuple):
@@ -48,16 +47,23 @@ def from_text(chunks: pa.ChunkedArray) -> Column:
     """The codes of texts. Null has one of its own."""
     chunks = chunks.cast(pa.large_string())
     text = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-    _, offsets, data = text.buffers()
-    if data and data.size >= 8:
-        offsets = read_only(np.frombuffer(offsets, int64, len(text) + 1, 8 * text.offset))
-        eights = np.ndarray(data.size - 7, uint64, memoryview(data).toreadonly(), strides=(1,))
-        codes, slots = np.empty(len(text), np.int16), np.zeros(_SLOTS, np.int16)
-        if _few_texts(eights, offsets, slots, np.empty(1024, _TEXT), codes):
-            if text.null_count:
-                codes *= np.asarray(text.is_valid())
-            return from_integers(codes)
-    return _by_arrow(text)
+    valid, offsets, data = text.buffers()
+    if not data or data.size < 8:
+        return _by_arrow(text)
+    offsets = read_only(np.frombuffer(offsets, int64, len(text) + 1, 8 * text.offset))
+    eights = np.ndarray(data.size - 7, uint64, memoryview(data).toreadonly(), strides=(1,))
+    codes, room = np.empty(len(text), np.int32), len(text) // 8 + 64
+    count = _number_texts(
+        eights, offsets, np.zeros(4 * room, np.int32), np.empty(room, _TEXT), codes
+    )
+    if count == room:
+        return _by_arrow(text)
+    codes = codes.astype(np.min_scalar_type(-count - 1))
+    if text.null_count:
+        codes *= np.unpackbits(np.asarray(valid).view("u1"), bitorder="little")[text.offset :][
+            : len(text)
+        ]
+    return from_integers(codes)
 
 
 def _by_arrow(values: pa.Array) -> Column:
@@ -107,13 +113,13 @@ def _whole_span(values: np.ndarray) -> tuple[int, int, bool]:
 
 
 @kernel
-def _few_texts(
+def _number_texts(
     eights: np.ndarray, offsets: np.ndarray, slots: np.ndarray, texts: np.ndarray, codes: np.ndarray
-) -> bool:
-    """Number the texts from 1, or give up as soon as two different ones hash to the same slot.
+) -> int:
+    """Number the texts from 1 and count them, but give up once they fill ``texts``.
 
-    ``eights[i]`` is the eight bytes from byte i on. On a column of a few labels this takes a third
-    of the time of Arrow's ``dictionary_encode``, which serves all others.
+    ``eights[i]`` is the eight bytes from byte i on. Where texts repeat, this takes a third to a half
+    of the time of Arrow's ``dictionary_encode``, which would be most of the time of ``regions``.
     """
     count = 0
     for row in range(len(codes)):
@@ -122,21 +128,22 @@ def _few_texts(
         if length:  # its last eight bytes, without those of its neighbours
             ending = eights[uint64(max(stop - 8, 0))] << uint64(8 * max(8 - stop, 0))
             ending >>= uint64(8 * max(8 - length, 0))
-        hashed, at = (ending + uint64(length)) * _ODD, start
+        hashed, at = ending * _ODD, start
         while at < stop - 8:
-            hashed, at = (hashed ^ eights[uint64(at)]) * _ODD, at + 8
-        slot = hashed >> uint64(48)
-        if slots[slot] == 0:
+            hashed, at = (hashed ^ hashed >> 29 ^ eights[uint64(at)]) * _ODD, at + 8
+        slot = (hashed >> 32) * uint64(len(slots)) >> 32
+        while slots[slot]:
+            known, at = texts[uint64(slots[slot])], 0
+            if known.ending == ending and known.length == length:
+                while at < length - 8 and eights[start + at] == eights[known.start + at]:
+                    at += 8
+                if at >= length - 8:
+                    break
+            slot = uint64(int64(slot) + 1 if int64(slot) + 1 < len(slots) else 0)
+        else:
             slots[slot] = count = count + 1
             if count == len(texts):
-                return False
+                break
             texts[count].ending, texts[count].length, texts[count].start = ending, length, start
-        known, at = texts[uint64(slots[slot])], 0
-        if known.ending != ending or known.length != length:
-            return False
-        while at < length - 8:
-            if eights[uint64(start + at)] != eights[uint64(known.start + at)]:
-                return False
-            at += 8
         codes[row] = slots[slot]
-    return True
+    return count

@@ -11,12 +11,10 @@ from pickle import UnpicklingError
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, overload
 
-ZERO: Any = np.int64(0)  # a counter that starts at a plain 0 costs more rounds of type inference
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 

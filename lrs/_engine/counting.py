@@ -1,6 +1,7 @@
 """Counting rows by small numbers, and sorting them by such numbers in linear time."""
 
 import numpy as np
+from numpy import int64, uint64
 
 from lrs._engine.compile import kernel
 
@@ -29,16 +30,44 @@ def _count(
         counts[granule[row], np.uint32(classes[row])] += 1 if weights is None else weights[row]
 
 
-def order_by(keys: np.ndarray) -> np.ndarray:
-    """A stable argsort of small non-negative integers, in linear time."""
-    order = np.empty(len(keys), np.uint32)
-    counts = np.bincount(keys)
-    _scatter(keys.astype(np.uint32), np.cumsum(counts) - counts, order)
-    return order
+def purity(granule: np.ndarray, classes: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each of ``length`` granules, one of its classes, and whether it has several."""
+    example, mixed = np.full(length, -1), np.zeros(length, bool)
+    _compare(granule, classes, example, mixed)
+    return example, mixed
 
 
 @kernel
-def _scatter(keys: np.ndarray, place: np.ndarray, order: np.ndarray) -> None:
-    for i in range(len(keys)):
-        order[place[keys[i]]] = i
-        place[keys[i]] += 1
+def _compare(granule: np.ndarray, classes: np.ndarray, last: np.ndarray, mixed: np.ndarray) -> None:
+    """Mark the granules in which a row's class differs from that of the last one before it."""
+    for row in range(len(granule)):
+        g = granule[row]
+        mixed[g] |= (last[g] >= 0) & (last[g] != classes[row])
+        last[g] = classes[row]
+
+
+def order_by(keys: np.ndarray) -> np.ndarray:
+    """A stable argsort of small non-negative integers, in linear time."""
+    return counting_sort(keys.astype(np.uint32), 0, -1, int(keys.max(initial=0)) + 1)[0]
+
+
+def counting_sort(
+    keys: np.ndarray, shift: int, top: int, values: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A stable argsort by ``keys >> shift & top``, and where each of its ``values`` ends."""
+    order, places = np.empty(len(keys), np.uint32), np.zeros(values + 1, np.uint32)
+    _sort(keys, shift, top, places, order)
+    return order, places[:-1]
+
+
+@kernel
+def _sort(keys: np.ndarray, shift: int, top: int, places: np.ndarray, order: np.ndarray) -> None:
+    """Count each value, sum the counts into the places where they begin, and deal out the rows."""
+    for row in range(len(keys)):
+        places[uint64((int64(keys[row]) >> shift & top) + 1)] += 1
+    for code in range(1, len(places)):
+        places[code] += places[code - 1]
+    for row in range(len(keys)):
+        value = uint64(int64(keys[row]) >> shift & top)
+        place = places[value]
+        order[place], places[value] = row, place + 1

@@ -1,15 +1,33 @@
 """Granules: the groups of rows that agree on a set of attributes, found in linear time."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy import int64, uint32, uint64
 
-from lrs._engine.compile import ZERO, kernel, prefetch
+from lrs._engine.compile import kernel, prefetch
 from lrs._engine.threads import each, workers
 
 _BLOCK = 256  # rows hashed at a time
-_SCRATCH = 4, _BLOCK + 1
 _ODD, _OTHER_ODD = uint64(0x9E3779B97F4A7C15), uint64(0xD6E8FEB86659FD93)
+_PROBE = np.dtype([("row", int64), ("place", uint64), ("tag", int64)], align=True)
 _NO_LABELS = np.empty(0, uint32)
+
+
+class _HashTable(NamedTuple):
+    """Open addressing. A slot is 0, or holds a row's number plus one in its ``row_bits``.
+
+    Its other bits are a tag: more of the row's hash. Rows whose tags match are still compared word
+    by word, so a collision never merges two granules.
+    """
+
+    words: np.ndarray
+    masks: np.ndarray
+    slots: np.ndarray
+    row_bits: int
+    room: int  # for so many granules
+    share: int = 0  # it takes only the rows whose hashes fall in this share,
+    shares: int = 1  # out of so many
 
 
 def first_equal(words: np.ndarray, masks: np.ndarray) -> np.ndarray:
@@ -47,8 +65,8 @@ def _group(words: np.ndarray, masks: np.ndarray, first: np.ndarray, labels: np.n
         room = most if most < 2**15 else 2**12
         while True:
             slots = np.zeros(4 * room, uint32)
-            table = words, masks, 0, share, shares, slots, row_bits, room
-            seen = _insert(*table, first, labels, stop, np.zeros(_SCRATCH, int64))
+            table = _HashTable(words, masks, slots, row_bits, room, share, shares)
+            seen = _insert(table, 0, first, labels, stop)
             if seen == 0:
                 return
             estimate = min(most, seen**2 // (seen - room + 1))  # twice the birthday problem's
@@ -106,8 +124,8 @@ class Registry:
         self._words[:, start : start + length] = keys
         first, room = np.empty(length, uint32), len(self._slots) * keep
         row_bits = 2 ** self._words.shape[1].bit_length() - 1
-        table = self._words, self._masks, start, 0, 1, self._slots, row_bits, room
-        _insert(*table, first, _NO_LABELS, np.zeros(1, np.bool_), np.zeros(_SCRATCH, int64))
+        table = _HashTable(self._words, self._masks, self._slots, row_bits, room)
+        _insert(table, start, first, _NO_LABELS, np.zeros(1, np.bool_))
         self._length += length * keep
         return first
 
@@ -116,75 +134,47 @@ class Registry:
 def _address(
     keys: np.ndarray, mask: uint64, shift: uint64, slots: np.ndarray, first: np.ndarray
 ) -> None:
-    for i in range(len(first)):
-        key = (keys[i] & mask) >> shift
+    """``first_equal`` for one word, where each key ``(keys & mask) >> shift`` has its own slot."""
+    for row in range(len(first)):
+        key = (keys[row] & mask) >> shift
         if slots[key] == 0:
-            slots[key] = i + 1
-        first[i] = slots[key] - 1
+            slots[key] = row + 1
+        first[row] = slots[key] - 1
 
 
 @kernel
 def _insert(
-    words: np.ndarray,
-    masks: np.ndarray,
-    start: int,
-    share: int,
-    shares: int,
-    slots: np.ndarray,
-    row_bits: int,
-    room: int,
-    first: np.ndarray,
-    labels: np.ndarray,
-    stop: np.ndarray,
-    scratch: np.ndarray,
+    table: _HashTable, start: int, first: np.ndarray, labels: np.ndarray, stop: np.ndarray
 ) -> int:
-    """Enter one share of the rows from ``start`` on into an open-addressing hash table.
+    """``first_equal`` for the table's share of the rows from ``start`` on, entering the new ones.
 
-    A slot holds a row's number plus one in its ``row_bits``, and more of the hash above them. Rows
-    whose hashes match are still compared word by word, so a collision never merges two granules.
-    Past ``room`` granules it gives up and returns how many rows it saw; with no room at all it
-    only looks rows up. Two equal rows with different ``labels`` set ``stop`` for all threads.
+    Once the table is out of room it gives up, and returns how many rows it saw; otherwise 0. With
+    no room at all it only looks rows up. Two equal rows with different ``labels`` set ``stop``,
+    which ends all threads.
     """
-    (width, height), size, end = words.shape, len(slots), start + len(first)
-    seen = entered = ZERO
-    hashes, rows, places, tags = scratch[0], scratch[1], scratch[2], scratch[3]
+    slots, end, seen, entered = table.slots, start + len(first), 0, 0
+    block = np.empty(_BLOCK, _PROBE)
+    hashes = np.empty(_BLOCK, uint64)
     for at in range(start, end, _BLOCK):
-        if stop[0] | (entered > room):
-            return seen * (not stop[0])
-        length, count = min(_BLOCK, end - at), ZERO
-        for w in range(width):
-            mask = masks[w]
-            for i in range(length * (mask > 0)):
-                hashed = uint64(hashes[i]) + (words[w, uint64(at + i)] & mask)
-                hashed = (hashed ^ hashed >> 32) * _ODD
-                hashes[i] = hashed ^ hashed >> 29
-        for i in range(length):
-            hashed, hashes[i], j = uint64(hashes[i]) * _OTHER_ODD, 0, uint64(count)
-            rows[j], tags[j] = at + i, int64(hashed << 8) & 0xFFFFFFFF & ~row_bits
-            places[j] = (hashed >> 32) * uint64(size) >> 32
-            count += (int64(hashed >> 24) & 255) * shares >> 8 == share
-        seen += count
-        if size > 2**17:  # ask for all that the block needs from memory before waiting for any
-            for i in range(count):
-                prefetch(slots, places[i])
-            for w in range(width * (8 * entered < 7 * seen)):
-                for i in range(count * (masks[w] > 0)):
-                    prefetch(words, w * height + (int64(slots[uint64(places[i])]) & row_bits))
-        for i in range(count):
-            row, place, tag = rows[i], uint64(places[i]), tags[i]
-            leader, slot = row, int64(slots[place])
-            while slot:
-                if slot & ~row_bits == tag:
-                    other, w = (slot & row_bits) - 1, ZERO
-                    while w < width and not (words[w, row] ^ words[w, other]) & masks[w]:
-                        w += 1
-                    if w == width:
-                        leader = other
-                        break
-                place = uint64((int64(place) + 1) * (int64(place) + 1 < size))
-                slot = int64(slots[place])
+        if stop[0]:
+            return 0
+        if entered > table.room:
+            return seen
+        probes = block[: _hash(table, at, hashes[: end - at], block)]
+        seen += len(probes)
+        if len(slots) > 2**17:  # too large for the cache
+            _prefetch(table, probes, 8 * entered < 7 * seen)
+        for probe in probes:
+            row, place, tag = probe.row, probe.place, probe.tag
+            leader = row
+            while slots[place]:
+                other = (slots[place] & table.row_bits) - 1
+                if slots[place] & ~table.row_bits == tag and _equal(table, row, other):
+                    leader = other
+                    break
+                place = uint64(int64(place) + 1 if int64(place) + 1 < len(slots) else 0)
             first[uint64(row - start)] = leader
-            if (leader == row) & (room > 0):
+            if leader == row and table.room:
                 slots[place], entered = tag | row + 1, entered + 1
             elif len(labels) and labels[row] != labels[leader]:
                 stop[0] = True
@@ -193,10 +183,53 @@ def _insert(
 
 
 @kernel
+def _hash(table: _HashTable, start: int, hashes: np.ndarray, probes: np.ndarray) -> int:
+    """Hash a block of rows, list the place and tag of those in the table's share, and count them."""
+    hashes[:] = 0
+    for word in range(len(table.masks)):
+        mask = table.masks[word]
+        if mask:
+            for i in range(len(hashes)):  # word by word, so that this loop vectorizes
+                hashed = hashes[i] + (table.words[word, uint64(start + i)] & mask)
+                hashed = (hashed ^ hashed >> 32) * _ODD
+                hashes[i] = hashed ^ hashed >> 29
+    count = 0
+    for i in range(len(hashes)):
+        hashed, probe = hashes[i] * _OTHER_ODD, probes[uint64(count)]
+        probe.row, probe.tag = start + i, int64(hashed << 8) & 0xFFFFFFFF & ~table.row_bits
+        probe.place = (hashed >> 32) * uint64(len(table.slots)) >> 32
+        # The next row overwrites one of another share: a branch here would be a coin toss.
+        count += (int64(hashed >> 24) & 255) * table.shares >> 8 == table.share
+    return count
+
+
+@kernel
+def _prefetch(table: _HashTable, probes: np.ndarray, rows_repeat: bool) -> None:
+    """Ask memory for the slots of a block, and the rows in them, before waiting for any."""
+    for probe in probes:
+        prefetch(table.slots, probe.place)
+    for word in range(len(table.masks)):
+        if rows_repeat and table.masks[word]:
+            for probe in probes:
+                prefetch(table.words[word], table.slots[probe.place] & table.row_bits)
+
+
+@kernel
+def _equal(table: _HashTable, row: int, other: int) -> bool:
+    """``((words[:, row] ^ words[:, other]) & masks == 0).all()``."""
+    for word in range(len(table.masks)):  # noqa: SIM110
+        if (table.words[word, row] ^ table.words[word, other]) & table.masks[word]:
+            return False
+    return True
+
+
+@kernel
 def _number(first: np.ndarray, granule: np.ndarray, leaders: np.ndarray) -> int:
-    count = ZERO
-    for i in range(len(first)):
-        granule[i], leaders[count] = count, i
-        granule[i] = granule[first[i]]
-        count += first[i] == i
+    """``leaders, granule = np.unique(first, return_inverse=True)``. Gives their number."""
+    count = 0
+    for row in range(len(first)):
+        # Each row is written down as a leader, and put right if it is none: that needs no branch.
+        granule[row], leaders[count] = count, row
+        granule[row] = granule[first[row]]
+        count += first[row] == row
     return count

@@ -14,12 +14,14 @@ from lrs._engine.granules import first_equal, number
 from lrs._engine.threads import in_slices
 
 Attributes = Sequence[int] | np.ndarray  # positions of columns
+_FIELD = np.dtype([(name, np.int64) for name in ("word", "shift", "top", "largest")], align=True)
+NO_FIELD = np.zeros(1, _FIELD)[0]  # every row has the code 0
 _CHUNK = 2**17  # rows whose words stay in cache while their columns stream past
 
 
 @dataclass(frozen=True, eq=False)
 class Packed:
-    """A field is (word, shift, top, largest code). Its codes are ``words[word] >> shift & top``."""
+    """An attribute's field holds the codes ``words[word] >> shift & top``, up to ``largest``."""
 
     words: np.ndarray
     fields: np.ndarray
@@ -31,16 +33,17 @@ class Packed:
     @property
     def tops(self) -> np.ndarray:
         """The largest code that each field has room for: 0 if the attribute is constant."""
-        return self.fields[:, 2].view(np.uint64)
+        return self.fields["top"].view(np.uint64)
 
     def varying(self, attributes: Attributes) -> list[int]:
         """Those of the attributes that are not constant."""
-        return [a for a in attributes if self.tops[a]]
+        tops = self.tops
+        return [a for a in attributes if tops[a]]
 
     def masks(self, attributes: Attributes) -> np.ndarray:
         """For each word, the bits that belong to the attributes."""
         masks = np.zeros(len(self.words), np.uint64)
-        _combine(self.fields, np.array(attributes, np.intp), masks)
+        _combine(self.fields.take(np.array(attributes, np.intp)), masks)
         return masks
 
     def granules(self, attributes: Attributes) -> tuple[np.ndarray, np.ndarray]:
@@ -49,8 +52,8 @@ class Packed:
 
     def codes(self, attribute: int) -> np.ndarray:
         """The codes of one attribute."""
-        word, shift, top, _ = self.fields[attribute].view(np.uint64)
-        return self.words[word] >> shift & top
+        word, shift, _, _ = self.fields[attribute].tolist()
+        return self.words[word] >> shift & self.tops[attribute]
 
     def take(self, rows: np.ndarray) -> "Packed":
         """The given rows."""
@@ -88,13 +91,14 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
 
     in_slices(fill, length, length)
     most_values = max((top for _, _, top, _ in fields), default=0) + 1
-    return Packed(words, np.array(fields, np.uint64).reshape(-1, 4).view(np.int64), most_values)
+    return Packed(words, np.array(fields, np.uint64).ravel().view(_FIELD), most_values)
 
 
 @kernel
-def _combine(fields: np.ndarray, chosen: np.ndarray, masks: np.ndarray) -> None:
-    for a in chosen:
-        masks[fields[a, 0]] |= np.uint64(fields[a, 2] << fields[a, 1])
+def _combine(fields: np.ndarray, masks: np.ndarray) -> None:
+    """``masks[word] |= top << shift`` for each field."""
+    for field in fields:
+        masks[field.word] |= np.uint64(field.top << field.shift)
 
 
 @kernel

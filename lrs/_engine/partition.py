@@ -1,14 +1,16 @@
 """The granules of a growing set of attributes: what every reduct search works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy import int64, uint32, uint64
 
+from lrs._engine.counting import purity
 from lrs._engine.granules import first_equal
-from lrs._engine.packing import Attributes, Packed
+from lrs._engine.packing import NO_FIELD, Attributes, Packed
 from lrs._engine.runs import Runs, Sizes
-from lrs._engine.scoring import TABLE
+from lrs._engine.scoring import LIGHT, formula_of, score
 from lrs._engine.shards import Shard
 from lrs._engine.threads import each
 
@@ -17,7 +19,7 @@ Part = Runs | Shard
 Arranged = tuple[list[Part], Sizes]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Partition:
     """Whole granules in parts: ``Runs`` while their runs are long, and then a ``Shard``."""
 
@@ -41,11 +43,12 @@ class Partition:
         total, run = int(weights.sum()), labels.astype(uint32, copy=False) + 1
         last = np.zeros(int(run.max()) + 1, np.bool_)
         last[-1] = True
-        runs = Runs(packed.words, weights, run, last, uint32 if total < 2**32 else int64, total)
+        runs = Runs(
+            packed.words, weights.astype(uint32 if total < 2**32 else int64), run, last, total
+        )
         empty = cls(packed, drop_pure, total, [])
-        if runs.room() >= empty._shortest(runs):  # a field of no bits only has the runs weighed
-            return empty._of([empty._arranged(*runs.split(packed.words[0], 0, 0, drop_pure))])
-        return empty._of([empty._arranged(*Shard.of(runs, drop_pure))])
+        # Splitting by no field leaves the granule as it is, but weighs it and tidies its runs.
+        return empty._of([empty._arranged(*runs.split(NO_FIELD, drop_pure))])
 
     def __len__(self) -> int:
         return self.length
@@ -56,51 +59,68 @@ class Partition:
 
     def refine(self, attributes: Attributes) -> "Partition":
         """Split every granule by the values of more attributes."""
-        splits = each(lambda part: self._split(part, attributes), self.parts, 4 * self.length)
-        return self._of(splits)
+        return self._of(each(lambda part: self._split(part, attributes), self.parts, 4 * len(self)))
+
+    def errors_after(self, attributes: Attributes) -> int:
+        """``refine(attributes).errors``, without the work of forming the granules."""
+        errors, masks = np.zeros(1, int64), self.packed.masks(attributes)
+        for shard in self._shards:  # the attributes are scored as one, whose codes are rows
+            codes = first_equal(shard.words, masks).astype(uint64)
+            field = np.array([(0, 0, 2**32 - 1, codes.max())], NO_FIELD.dtype)
+            score(
+                shard._replace(words=codes[None]),
+                field,
+                2**32,
+                formula_of("consistency", 0),
+                errors,
+            )
+        return int(errors[0])
+
+    @cached_property
+    def _shards(self) -> list[Shard]:
+        return [self._sorted(part) for part in self.parts]
 
     def _of(self, splits: list[Arranged]) -> "Partition":
-        parts: list[Part] = []
-        length = weight = errors = 0
-        for more, sizes in splits:
-            parts += more
-            length, weight, errors = length + sizes[0], weight + sizes[1], errors + sizes[2]
-        return Partition(self.packed, self.drop_pure, self.total, parts, length, weight, errors)
+        parts = [part for pieces, _ in splits for part in pieces]
+        totals = map(sum, zip(*(sizes for _, sizes in splits), strict=True))
+        return Partition(self.packed, self.drop_pure, self.total, parts, *totals)
 
     def _split(self, part: Part, attributes: Attributes) -> Arranged:
         drop_pure = self.drop_pure
         if len(attributes) == 1:
-            word, shift, top, _ = self.packed.fields[attributes[0]].tolist()
-            if isinstance(part, Runs) and top >= part.room():
-                part = Shard.of(part, drop_pure)[0]
+            field = self.packed.fields[attributes[0]]
+            word, shift, top, _ = field.tolist()
+            if isinstance(part, Runs) and top < part.room():
+                return self._arranged(*part.split(field, drop_pure))
+            part = self._sorted(part)
             return self._arranged(*part.split(part.words[word], shift, top, drop_pure))
         masks = self.packed.masks(attributes)
-        if isinstance(part, Runs):
-            if drop_pure:  # many attributes settle most rows, and those need no sorting
-                first, mixed = first_equal(part.words, masks), np.zeros(len(part.run), np.bool_)
-                mixed[first[part.run.take(first) != part.run]] = True
-                part = part.where(mixed.take(first))
-            part = Shard.of(part, drop_pure)[0]
-        keys = first_equal(part.words, masks).astype(uint64)
-        return self._arranged(*part.split(keys, 0, 2 ** len(keys).bit_length() - 1, drop_pure))
+        if isinstance(part, Runs) and drop_pure:  # most rows are now settled, and need no sorting
+            first = first_equal(part.words, masks)
+            part = part.where(purity(first, part.run, len(first))[1].take(first))
+        part = self._sorted(part)
+        first = first_equal(part.words, masks)
+        return self._arranged(*part.split(first, 0, 2 ** len(first).bit_length() - 1, drop_pure))
+
+    def _sorted(self, part: Part) -> Shard:
+        return Shard.of(part, self.drop_pure)[0] if isinstance(part, Runs) else part
 
     def _arranged(self, part: Part, sizes: Sizes) -> Arranged:
         """Sort runs that have become short, and cut a long shard into several parts."""
-        if sizes[0] == 0:
+        if sizes.length == 0:
             return [], sizes
-        if isinstance(part, Runs):
-            if part.room() >= self._shortest(part):
-                return [part], sizes
-            part = Shard.of(part, self.drop_pure)[0]
-        if sizes[0] <= (longest := max(SHARD, self.packed.most_values)):
+        if isinstance(part, Runs) and part.room() >= self._least_room(part):
+            return [part], sizes
+        part = self._sorted(part)
+        if sizes.length <= (longest := max(SHARD, self.packed.most_values)):
             return [part], sizes
         # In a skewed table, some of the pieces are still large granules.
         pieces = part.cut(longest // 2)
-        return [piece.as_runs(self._shortest(piece)) or piece for piece in pieces], sizes
+        return [piece.as_runs(self._least_room(piece)) or piece for piece in pieces], sizes
 
-    def _shortest(self, part: Part) -> int:
+    def _least_room(self, part: Part) -> int:
         """The least room with which runs are quicker than a shard."""
-        if part.heaviest >= TABLE:  # a shard's quick loops do not apply
+        if part.heaviest >= LIGHT:  # a shard's quick loops do not apply
             return 8
         if self.packed.most_values > 4:  # a field that has no room needs the rows sorted anyway
             return min(self.packed.most_values, 128)

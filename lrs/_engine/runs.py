@@ -9,20 +9,26 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import int64, uint64
 
-from lrs._engine.compile import ZERO, kernel
+from lrs._engine.compile import kernel
 
-Sizes = tuple[int, int, int]  # the rows that are left, their weight, and their errors
 _CELLS = 2**19  # that stay in a processor's cache
+
+
+class Sizes(NamedTuple):
+    """What a split leaves."""
+
+    length: int  # rows
+    weight: int
+    errors: int  # the weight of the rows outside their granule's most frequent label
 
 
 class Runs(NamedTuple):
     """Runs count from 1, granule by granule. Rows that were dropped are in run 0."""
 
     words: np.ndarray
-    weights: np.ndarray
+    weights: np.ndarray  # of a type that also holds their sum
     run: np.ndarray
     last: np.ndarray  # whether each run is the last of its granule
-    counter: Any  # the type that holds any sum of weights
     heaviest: int  # no granule weighs more
 
     def room(self) -> int:
@@ -31,57 +37,51 @@ class Runs(NamedTuple):
 
     def where(self, keep: np.ndarray) -> "Runs":
         """Only these rows."""
-        rows = keep.nonzero()[0]
-        return Runs(self.words.take(rows, 1), self.weights[rows], self.run[rows], *self[3:])
-
-    def split(
-        self, keys: np.ndarray, shift: int, top: int, drop_pure: bool
-    ) -> tuple["Runs", Sizes]:
-        """Split every granule by a field of its rows' keys."""
-        words, weights, old, ends, counter, _ = self
-        cells = np.zeros((top + 1) * len(ends), counter)
-        run, last = np.empty_like(old), np.zeros(len(cells), np.bool_)
-        count, heaviest, length, weight, errors = _split(
-            keys, shift, top, weights, old, ends, drop_pure, cells, run, last
+        rows = np.flatnonzero(keep)
+        return self._replace(
+            words=self.words.take(rows, 1), weights=self.weights[rows], run=self.run[rows]
         )
-        runs = Runs(words, weights, run, last[: count + 1], counter, heaviest)
-        return runs.where(run > 0) if 2 * length < len(run) else runs, (length, weight, errors)
+
+    def split(self, field: Any, drop_pure: bool) -> tuple["Runs", Sizes]:
+        """Split every granule by the values of a field."""
+        cells = np.zeros((field["top"] + 1) * len(self.last), self.weights.dtype)
+        run, last = np.empty_like(self.run), np.zeros(len(cells), np.bool_)
+        count, heaviest, sizes = _split(self, field, drop_pure, cells, run, last)
+        runs = Runs(self.words, self.weights, run, last[: count + 1], heaviest)
+        return runs.where(run > 0) if 2 * sizes.length < len(run) else runs, sizes
 
 
 @kernel
 def _split(
-    keys: np.ndarray,
-    shift: int,
-    top: int,
-    weights: np.ndarray,
-    old: np.ndarray,
-    ends: np.ndarray,
-    drop_pure: bool,
-    cells: np.ndarray,
-    run: np.ndarray,
-    last: np.ndarray,
-) -> tuple[int, int, int, int, int]:
-    """Weigh each cell, put the number of a new run in place of its weight, and tell its rows."""
-    width = len(ends)
-    for i in range(len(run)):
-        run[i] = cell = uint64((int64(keys[i]) >> shift & top) * width + old[i])
-        cells[cell] += weights[i]
-    count = heaviest = length = weight = errors = size = majority = largest = ZERO
-    for start in range(0, len(cells), width):
+    old: Runs, field: Any, drop_pure: bool, cells: np.ndarray, run: np.ndarray, last: np.ndarray
+) -> tuple[int, int, Sizes]:
+    """Fill the new ``run`` and ``last``: each (value, old run) that has rows becomes a run.
+
+    Gives the number of runs, the weight of the heaviest granule, and the sizes.
+    """
+    keys, shift, top, width = old.words[field.word], field.shift, field.top, len(old.last)
+    for row in range(len(run)):  # weigh the cells
+        run[row] = cell = uint64((int64(keys[row]) >> shift & top) * width + old.run[row])
+        cells[cell] += old.weights[row]
+
+    count = heaviest = weight = errors = size = majority = leading = 0
+    for start in range(0, len(cells), width):  # put each cell's number in place of its weight
         cells[start] = 0
-        for r in range(1, width):
-            share = int64(cells[start + r])
+        for cell in range(start + 1, start + width):
+            share = int64(cells[cell])
             count, size = count + (share > 0), size + share
-            cells[start + r] = count
+            cells[cell] = count
             if share > majority:
-                majority, largest = share, start + r
-            if ends[r] and size:
+                majority, leading = share, cell
+            if old.last[cell - start] and size:  # a granule ends
                 if drop_pure and size == majority:
-                    cells[largest], count = 0, count - 1
+                    cells[leading], count = 0, count - 1
                 else:
                     last[count], heaviest, weight = True, max(heaviest, size), weight + size
                 errors, size, majority = errors + size - majority, 0, 0
-    for i in range(len(run)):
-        run[i] = number = cells[run[i]]
+
+    length = 0
+    for row in range(len(run)):  # tell the rows
+        run[row] = number = cells[run[row]]
         length += number > 0
-    return count, heaviest, length, weight, errors
+    return count, heaviest, Sizes(length, weight, errors)

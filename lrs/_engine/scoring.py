@@ -1,236 +1,323 @@
-"""The loops that sum a heuristic's cost over one part of a partition.
+"""The heuristics' formulas, and the loops that sum them over one part of a partition.
 
-``_on_runs`` takes large granules. On a shard, ``_any`` takes any attribute, and ``_narrow`` those
-with few values, at several times the speed. The tests hold all to ``heuristics``' formulas.
+Every heuristic is a cost, summed over the granules E that a candidate attribute would give, where
+E_k is the part of E with label k:
+
+===========  ===================================  =====================================
+entropy      |E| log |E| - Σ |E_k| log |E_k|      |U| times the conditional entropy
+pairs        C(|E|, 2) - Σ C(|E_k|, 2)            the pairs not yet separated
+consistency  |E| - max |E_k|                      the rows outside their majority
+dependency   |E| if max |E_k| < |E|, else 0       the rows outside the positive region
+===========  ===================================  =====================================
+
+The first two are term(|E|) - Σ term(|E_k|), with ``_formula_term``. The others are ``_at_fault``.
+Costs are summed in integers, so neither row order nor threads can change them.
+
+The three loops differ only in how they count: ``_score_runs`` takes large granules, and on a shard
+``_score_narrow`` takes the attributes with few values and ``_score_wide`` the others.
 """
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import int64, uint64
 
-from lrs._engine.compile import ZERO, kernel
+from lrs._engine.compile import kernel
 from lrs._engine.runs import Runs
 from lrs._engine.shards import Shard
 
-TABLE = 2**15  # a heuristic's table has its term for each count below this
+LIGHT = 2**15  # counts below this are looked up in a table, and fit a lane of 16 bits
 _NARROW = 8  # values
-_FOURS = 128  # of values, counted at a time
+_MOST_QUADS = 128
+_QUAD_FIELDS = "field", "shift", "top", "low", "run", "size", "largest", "cost"
+# One record of arrays, since their fixed distances let the loops over them vectorize.
+_QUADS = np.dtype([(name, int64, _MOST_QUADS) for name in _QUAD_FIELDS], align=True)
+_COUNTER = np.dtype([("size", int64), ("alike", int64), ("largest", int64)], align=True)
 
 
 class Formula(NamedTuple):
     """A heuristic, as the loops take it. numba compiles no branch that a None rules out."""
 
-    table: np.ndarray
-    unit: float  # of x log x, or 1 for pairs
+    terms: np.ndarray  # of the light counts
+    unit: float  # of x log x, or 1 for the others
     majority: bool | None  # True for consistency, False for dependency, None for sums of terms
+
+
+@cache
+def formula_of(name: str, bits: int) -> Formula:
+    """A heuristic, for a table whose total weight has so many bits."""
+    # x log x is kept in fixed point, with all the digits that the largest sum allows.
+    unit = 2.0 ** (62 - bits - bits.bit_length()) if name == "entropy" else 1.0
+    terms = np.zeros(min(LIGHT, 2**bits), int64)
+    _tabulate(terms, unit)
+    return Formula(terms, unit, {"consistency": True, "dependency": False}.get(name))
+
+
+@kernel
+def _formula_term(x: int, unit: float) -> int:
+    """x log x for entropy, or x (x - 1) / 2 for pairs, halved first so that it cannot overflow."""
+    return int64(x * np.log2(x) * unit) if unit > 1 else (x >> 1) * (x - 1 | 1)
+
+
+@kernel
+def _at_fault(size: int, largest: int, majority: bool) -> int:
+    """The rows of a granule that count against consistency, or against dependency."""
+    if majority:
+        return size - largest
+    return size if size > largest else 0
+
+
+@kernel
+def _tabulate(terms: np.ndarray, unit: float) -> None:
+    """``terms[x] = _formula_term(x)``."""
+    for x in range(1, len(terms)):
+        terms[x] = _formula_term(x, unit)
+
+
+@kernel
+def _term(x: int, terms: np.ndarray, unit: float | None) -> int:
+    """``_formula_term(x)``, from the table if it is there. With no ``unit`` it must be."""
+    if unit is None or x < len(terms):
+        return terms[uint64(x)]
+    return _formula_term(x, unit)
 
 
 def score(
     part: Runs | Shard, fields: np.ndarray, values: int, formula: Formula, costs: np.ndarray
 ) -> None:
     """Add to ``costs`` that of each field on these rows. None has more than so many values."""
-    (table, unit, majority), done = formula, 0
+    done = 0  # the fields with up to so many values are scored
     if isinstance(part, Runs):
-        words, weights, run, last, counter, _ = part
-        # Its cells must be few beside the rows, and fit the nearest cache.
-        window = 2 ** (min(len(run) // 16, 2**12) // len(last)).bit_length()
+        # A window's cells must be few beside the rows, and fit the nearest cache.
+        window = 2 ** (min(len(part.run) // 16, 2**12) // len(part.last)).bit_length()
         done = max(window, min(part.room(), values))
-        cells = np.empty(3 * done * len(last), counter)
-        _on_runs(words, weights, run, last, fields, done, window, *formula, costs, cells)
-        if done >= values or fields[:, 2].max() < done:
+        _score_runs(part, fields, done, window, *formula, costs)
+        if fields["top"].max() < done:
             return
-        part = Shard.of(part, drop_pure=True)[0]  # for the fields with too many values
-    words, rows, heaviest = part
-    if (light := heaviest < TABLE) and not done:
-        _narrow(words, rows, fields, table, majority, costs, np.zeros(8 * _FOURS, int64))
+        part = Shard.of(part, drop_pure=True)[0]
+    terms, unit, majority = formula
+    if (light := part.heaviest < LIGHT) and not done:
+        _score_narrow(part, fields, terms, majority, np.zeros(1, _QUADS)[0], costs)
         done = _NARROW
     if done < values:
-        counters = np.empty(3 * values, int64)
-        _any(words, rows, fields, done, table, None if light else unit, majority, costs, counters)
+        _score_wide(part, fields, done, terms, None if light else unit, majority, costs)
 
 
 @kernel
-def _on_runs(
-    words: np.ndarray,
-    weights: np.ndarray,
-    run: np.ndarray,
-    last: np.ndarray,
+def _score_runs(
+    runs: Runs,
     fields: np.ndarray,
     values: int,
     window: int,
-    table: np.ndarray,
+    terms: np.ndarray,
     unit: float,
     majority: bool | None,
     costs: np.ndarray,
-    cells: np.ndarray,
 ) -> None:
-    """Weigh each run × value, for the fields with at most so many values.
+    """Add the cost of each field with at most so many values, from its table of values × runs.
 
-    A pass over the rows counts two windows on one word. Where runs are very few a window takes in
-    several fields, whose own tables are then its margins.
+    Where runs are very few, a ``window`` of so many values takes in several neighbouring fields,
+    whose own tables are then its margins. A pass over the rows counts two windows, which saves a
+    quarter of the time.
     """
-    width, stop, count = len(last), ZERO, len(fields)
-    while stop < count:
-        first = other = stop
-        span, stop = max(window, fields[first, 2] + 1), stop + 1
+    stop = 0
+    while stop < len(fields):
+        first, word, span = stop, fields[stop].word, max(window, fields[stop].top + 1)
         if span > values:
-            continue
-        word = fields[first, 0]
-        while stop < count and (fields[stop, 0] == word) & (fields[stop, 2] < span):
-            if fields[stop, 2] >= span >> fields[stop, 1] - fields[other, 1]:
-                if other > first:
-                    break
-                other = stop
             stop += 1
-        shift, other_shift, both = fields[first, 1], fields[other, 1], 2 * span
-        for j in range(both * width):
-            cells[j] = 0
-        for i in range(len(run)):
-            key, weight, at = int64(words[word, i]), weights[i], run[i] * both
-            cells[uint64(at + (key >> shift & span - 1))] += weight
-            cells[uint64(at + span + (key >> other_shift & span - 1))] += weight
+            continue
+        second = _window_end(fields, first, word, span)
+        stop = _window_end(fields, second, word, span)
+        shifts = fields[first].shift, fields[min(second, stop - 1)].shift
+        joint = _weigh(runs, runs.words[word], shifts, span)
         for c in range(first, stop):
-            top, start, step = fields[c, 2], span * (c >= other), both
-            if span > top + 1:
-                reach, step = fields[c, 1] - (other_shift if start else shift), top + 1
-                for j in range(both * width, (both + step) * width):
-                    cells[uint64(j)] = 0
-                for joint in range(span):
-                    into = both * width + (joint >> reach & top)
-                    for r in range(1, width):
-                        cells[uint64(into + r * step)] += cells[uint64(start + joint + r * both)]
-                start = both * width
-            cost = size = largest = ZERO
-            for value in range(start, start + fields[c, 3] + 1):
-                for r in range(1, width):
-                    share = int64(cells[uint64(value + r * step)])
-                    size += share
-                    whole = size & -int64(last[uint64(r)])  # 0 until the granule ends
-                    if majority is not None:
-                        largest = max(largest, share)
-                        if whole:
-                            cost += size - largest if majority else size * (size > largest)
-                            largest = 0
-                    elif size < len(table):
-                        cost += table[uint64(whole)] - table[uint64(share)]
-                    else:
-                        cost += _term(whole, table, unit) - _term(share, table, unit)
-                    size -= whole
-            costs[c] += cost
+            which = 0 if c < second else 1
+            table = _margin(joint[which], fields[c].shift - shifts[which], fields[c].top)
+            costs[c] += _table_cost(
+                table[: fields[c].largest + 1], runs.last, terms, unit, majority
+            )
 
 
 @kernel
-def _narrow(
-    words: np.ndarray,
-    rows: np.ndarray,
-    fields: np.ndarray,
-    table: np.ndarray,
-    majority: bool | None,
-    costs: np.ndarray,
-    space: np.ndarray,
-) -> None:
-    """Count four values in the 16-bit lanes of one integer: a row is a few SIMD additions."""
-    n = _FOURS  # each of these has an entry per four, and fixed distances let the loops vectorize
-    shift, top, low, owner = space, space[n:], space[2 * n :], space[3 * n :]
-    run, granule, largest, cost = space[4 * n :], space[5 * n :], space[6 * n :], space[7 * n :]
-    c, value, count, final = ZERO, ZERO, len(fields), len(rows) - 1
-    while c < count:
-        word, fours = fields[c, 0], ZERO  # the fields of one word are counted together
-        while c < count and (fields[c, 0] == word) & (fours < _FOURS):
-            most = fields[c, 2]
-            shift[fours], top[fours], low[fours], owner[fours] = fields[c, 1], most, value, c
-            granule[fours] = largest[fours] = cost[fours] = 0
-            fours, more = fours + (most < _NARROW), value + 4 <= most < _NARROW
-            c, value = c + (not more), (value + 4) * more
-        padded = (fours + 3) & -4  # to whole vectors
-        for i in range(len(rows) * (fours > 0)):
-            key, row, following = int64(words[word, i]), rows[i], rows[min(i + 1, final)]
-            weight = int64(row.weight)
-            for f in range(padded):
-                lane = (int64(uint64(key) >> uint64(shift[f])) & top[f]) - low[f]
-                run[f] += weight << (lane << 4) if uint64(lane) < 4 else 0
-            if (i == final) | (following.run != row.run):
-                if majority is None:  # a run of weight 1 adds nothing
-                    for f in range(fours * (following.run != row.run + 1)):
-                        cost[f] -= _terms(run[f], table)
+def _window_end(fields: np.ndarray, first: int, word: int, span: int) -> int:
+    """The first field, from ``first`` on, that is outside a window of ``span`` values on a word."""
+    for c in range(first, len(fields)):
+        if fields[c].word != word or fields[c].top >= span >> fields[c].shift - fields[first].shift:
+            return c
+    return len(fields)
+
+
+@kernel
+def _weigh(runs: Runs, keys: np.ndarray, shifts: tuple[int, int], span: int) -> np.ndarray:
+    """For each of two shifts, ``np.add.at(table, (keys >> shift & span - 1, run), weights)``."""
+    tables = np.zeros((2, span, len(runs.last)), runs.weights.dtype)
+    for row in range(len(keys)):
+        key, run, weight = int64(keys[row]), runs.run[row], runs.weights[row]
+        tables[0, uint64(key >> shifts[0] & span - 1), run] += weight
+        tables[1, uint64(key >> shifts[1] & span - 1), run] += weight
+    return tables
+
+
+@kernel
+def _margin(joint: np.ndarray, shift: int, top: int) -> np.ndarray:
+    """Sum the rows j of a table that agree in ``j >> shift & top``."""
+    if len(joint) == top + 1:
+        return joint
+    table = np.zeros((top + 1, joint.shape[1]), joint.dtype)
+    for value in range(len(joint)):
+        for run in range(joint.shape[1]):
+            table[value >> shift & top, run] += joint[value, run]
+    return table
+
+
+@kernel
+def _table_cost(
+    table: np.ndarray, last: np.ndarray, terms: np.ndarray, unit: float, majority: bool | None
+) -> int:
+    """The cost of a table of values × runs."""
+    cost = size = largest = 0
+    for value in range(len(table)):
+        for run in range(1, len(last)):
+            count, ends = int64(table[value, uint64(run)]), last[uint64(run)]
+            size, largest = size + count, max(largest, count)
+            if majority is None:
+                whole = size if ends else 0  # and the term of 0 is 0
+                if size < len(terms):
+                    cost += terms[uint64(whole)] - terms[uint64(count)]
                 else:
-                    for f in range(padded):
-                        larger = _above(run[f], largest[f])
-                        largest[f] = (run[f] & larger) | (largest[f] & ~larger)
-                for f in range(padded):
-                    granule[f], run[f] = granule[f] + run[f], 0
-                for f in range(fours * ((i == final) | (following.granule != row.granule))):
-                    lanes, granule[f] = granule[f], 0
-                    if majority is not None:  # leave in each lane the rows at fault
-                        mixed = lanes & _above(lanes, largest[f])
-                        lanes, largest[f] = lanes - largest[f] if majority else mixed, 0
-                    cost[f] += _terms(lanes, table)
-        for f in range(fours):
-            costs[owner[f]] += cost[f]
+                    cost += _term(whole, terms, unit) - _term(count, terms, unit)
+                size -= whole
+            elif ends:
+                cost += _at_fault(size, largest, majority)
+                size = largest = 0
+    return cost
 
 
 @kernel
-def _above(lanes: int, others: int) -> int:
-    """All ones in each lane that exceeds the other's. Counts are under 2¹⁵, so none borrows."""
-    return (~((others | ~0x7FFF7FFF7FFF7FFF) - lanes) >> 15 & 0x0001000100010001) * 0xFFFF
+def _score_narrow(
+    shard: Shard,
+    fields: np.ndarray,
+    terms: np.ndarray,
+    majority: bool | None,
+    quads: Any,
+    costs: np.ndarray,
+) -> None:
+    """Add the cost of each field with at most _NARROW values, a word's fields at a time.
+
+    A quad is four values of one field, from ``low`` up. Their counts lie in the four 16-bit lanes
+    of one integer, so that a row is counted for all fields by a few vector additions.
+    """
+    count = 0
+    for c in range(len(fields)):
+        field = fields[c]
+        if field.top < _NARROW:
+            for low in range(0, field.top + 1, 4):
+                quads.field[count], quads.low[count] = c, low
+                quads.shift[count], quads.top[count] = field.shift, field.top
+                quads.size[count] = quads.largest[count] = quads.cost[count] = 0
+                count += 1
+        word_ends = c + 1 == len(fields) or fields[c + 1].word != field.word
+        if count and (word_ends or count + 2 > _MOST_QUADS):
+            _count_quads(shard.words[field.word], shard.rows, quads, count, terms, majority)
+            for q in range(count):
+                costs[quads.field[q]] += quads.cost[q]
+            count = 0
 
 
 @kernel
-def _terms(lanes: int, table: np.ndarray) -> int:
-    low = table[lanes & 0xFFFF] + table[lanes >> 16 & 0xFFFF]
-    return low + table[lanes >> 32 & 0xFFFF] + table[lanes >> 48 & 0xFFFF]
-
-
-@kernel
-def _any(
-    words: np.ndarray,
+def _count_quads(
+    keys: np.ndarray,
     rows: np.ndarray,
+    quads: Any,
+    count: int,
+    terms: np.ndarray,
+    majority: bool | None,
+) -> None:
+    """Add to ``quads.cost`` the cost of the granules that each quad's four values would give."""
+    padded = (count + 3) // 4 * 4  # to whole vectors
+    for i in range(len(rows)):
+        key, row, final = keys[i], rows[i], i + 1 == len(rows)
+        weight, following = int64(row.weight), rows[uint64(i if final else i + 1)]
+        for q in range(padded):
+            lane = (int64(key >> uint64(quads.shift[q])) & quads.top[q]) - quads.low[q]
+            quads.run[q] += weight << 16 * lane if uint64(lane) < 4 else 0
+        if not final and following.run == row.run:
+            continue
+
+        # The run ends.
+        if majority is not None:
+            for q in range(padded):
+                quads.largest[q] = _lane_max(quads.run[q], quads.largest[q])
+        elif following.run != row.run + 1:  # the term of a run of weight 1 is 0
+            for q in range(count):
+                quads.cost[q] -= _lane_terms(quads.run[q], terms)
+        for q in range(padded):
+            quads.size[q], quads.run[q] = quads.size[q] + quads.run[q], 0
+        if not final and following.granule == row.granule:
+            continue
+
+        # The granule ends.
+        for q in range(count):
+            size, largest = quads.size[q], quads.largest[q]
+            if majority is None:
+                quads.cost[q] += _lane_terms(size, terms)
+            else:
+                for at in range(0, 64, 16):
+                    quads.cost[q] += _at_fault(
+                        size >> at & 0xFFFF, largest >> at & 0xFFFF, majority
+                    )
+            quads.size[q] = quads.largest[q] = 0
+
+
+@kernel
+def _lane_max(lanes: int, others: int) -> int:
+    """The larger count in each lane. Counts are under 2¹⁵, so the subtraction never borrows."""
+    larger = (~((others | ~0x7FFF7FFF7FFF7FFF) - lanes) >> 15 & 0x0001000100010001) * 0xFFFF
+    return lanes & larger | others & ~larger
+
+
+@kernel
+def _lane_terms(lanes: int, terms: np.ndarray) -> int:
+    """The sum of the terms of the four counts."""
+    low = terms[lanes & 0xFFFF] + terms[lanes >> 16 & 0xFFFF]
+    return low + terms[lanes >> 32 & 0xFFFF] + terms[lanes >> 48 & 0xFFFF]
+
+
+@kernel
+def _score_wide(
+    shard: Shard,
     fields: np.ndarray,
     done: int,
-    table: np.ndarray,
+    terms: np.ndarray,
     unit: float | None,
     majority: bool | None,
     costs: np.ndarray,
-    counters: np.ndarray,
 ) -> None:
-    """Feed the rows to three counters per value of each field that has more than ``done``.
+    """Add the cost of each field with more than ``done`` values, as the sum of what each row adds.
 
-    The counters hold the weight that a value has so far in this granule, in this run, and that
-    the cost has accounted for. Each is stored on top of the weight that precedes the granule or
-    run, so what an earlier one left behind reads as zero, and memory follows the number of values
-    alone. ``unit`` is None if the table has every term.
+    Each value has a counter of its weight so far in this granule (``size``), in this run
+    (``alike``), and in its ``largest`` run. They are stored on top of the weight that precedes the
+    granule or run, so what an earlier one left behind reads as zero and needs no clearing.
     """
     for c in range(len(fields)):
-        keys, shift, top, cost = words[fields[c, 0]], fields[c, 1], fields[c, 2], ZERO
-        for j in range(3 * top + 3):
-            counters[j] = 0
-        for i in range(len(rows) * (top >= done)):
-            at, row = 3 * (int64(keys[i]) >> shift & top), rows[i]
+        keys, shift, top, cost = shard.words[fields[c].word], fields[c].shift, fields[c].top, 0
+        if top < done:
+            continue
+        counters = np.zeros(fields[c].largest + 1, _COUNTER)
+        for i in range(len(keys)):
+            counter, row = counters[uint64(int64(keys[i]) >> shift & top)], shard.rows[i]
             weight, granule, run = int64(row.weight), int64(row.granule), int64(row.run)
-            size, alike = max(counters[uint64(at)], granule), max(counters[uint64(at + 1)], run)
-            counters[uint64(at)], counters[uint64(at + 1)] = size + weight, alike + weight
-            size, alike = size - granule, alike - run  # |E| and |E_k| before this row
-            if majority is not None:
-                before = max(counters[uint64(at + 2)] - granule, 0)
-                if majority:  # the largest run is accounted for
-                    after = max(before, alike + weight)
-                    cost += weight - (after - before)
-                else:  # all of E is, once a second label turns up
-                    after = max(before, (size + weight) * (size > alike))
-                    cost += after - before
-                counters[uint64(at + 2)] = granule + after
-            elif unit is None:
-                cost += table[uint64(size + weight)] - table[uint64(size)]
-                cost -= table[uint64(alike + weight)] - table[uint64(alike)]
+            size, alike = max(counter.size - granule, 0), max(counter.alike - run, 0)
+            counter.size, counter.alike = granule + size + weight, run + alike + weight
+            if majority is None:
+                cost += _term(size + weight, terms, unit) - _term(size, terms, unit)
+                cost -= _term(alike + weight, terms, unit) - _term(alike, terms, unit)
             else:
-                cost += _term(size + weight, table, unit) - _term(size, table, unit)
-                cost -= _term(alike + weight, table, unit) - _term(alike, table, unit)
+                before = max(counter.largest - granule, 0)
+                after = max(before, alike + weight)
+                counter.largest = granule + after
+                cost += _at_fault(size + weight, after, majority) - _at_fault(
+                    size, before, majority
+                )
         costs[c] += cost
-
-
-@kernel
-def _term(x: int, table: np.ndarray, unit: float) -> int:
-    if x < len(table):
-        return table[uint64(x)]
-    return int64(x * np.log2(x) * unit) if unit > 1 else (x >> 1) * (x - 1 | 1)

@@ -5,19 +5,18 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy import int64, uint32, uint64
+from numpy import uint32, uint64
 
-from lrs._engine.compile import ZERO, kernel
+from lrs._engine.compile import kernel
+from lrs._engine.counting import counting_sort
 from lrs._engine.runs import Runs, Sizes
-
-# A row's "granule" and "run" are the weight that precedes them, which both names them and serves
-# the heuristics' counters.
-_FIELDS = ("weight", "granule", "run")
-_ROW = {kind: np.dtype([(name, kind) for name in _FIELDS], align=True) for kind in (uint32, int64)}
 
 
 class Shard(NamedTuple):
-    """Whole granules."""
+    """Whole granules. Each of the ``rows`` has a ``weight``, a ``granule`` and a ``run``.
+
+    A granule or run is named by the weight of the rows before it, which scoring makes use of.
+    """
 
     words: np.ndarray
     rows: np.ndarray
@@ -26,37 +25,42 @@ class Shard(NamedTuple):
     @classmethod
     def of(cls, runs: Runs, drop_pure: bool) -> tuple["Shard", Sizes]:
         """The rows, sorted by their runs."""
-        words, weights, run, last, counter, heaviest = runs
-        rows, keys = np.empty(len(run), _ROW[counter]), run.astype(int64)
-        granule = np.add.accumulate(last, dtype=counter) - last
-        granule[0] = len(last)  # rows that were dropped form a pure granule, and are dropped again
-        rows["weight"], rows["granule"], rows["run"] = weights, granule[keys], run
-        top = 2 ** len(last).bit_length() - 1
-        return cls(words, rows, heaviest).split(keys.view(uint64), 0, top, drop_pure, False)
+        words, weights, run, last, heaviest = runs
+        row = np.dtype([(name, weights.dtype) for name in ("weight", "granule", "run")], align=True)
+        rows = np.empty(len(run), row)
+        granule = last.cumsum(dtype=uint32) - last
+        rows["weight"], rows["granule"], rows["run"] = weights, granule.take(run), run
+        order, ends = counting_sort(run, 0, -1, len(last))
+        order = order[ends[0] :]  # without run 0
+        return cls(words, rows, heaviest)._regrouped(order, ends[-1:] - ends[0], drop_pure)
 
-    def as_runs(self, shortest: int) -> Runs | None:
-        """The rows with their runs numbered, if those are on average at least so long."""
+    def as_runs(self, room: int) -> Runs | None:
+        """The rows with their runs numbered, if those are few enough to leave so much room."""
         words, rows, heaviest = self
         begins = np.append(True, rows["run"][1:] != rows["run"][:-1])
-        if shortest * (np.count_nonzero(begins) + 1) > len(rows):
+        if room * (np.count_nonzero(begins) + 1) > len(rows):
             return None
         granule = rows["granule"][begins]
         last = np.concatenate([[False], granule[1:] != granule[:-1], [True]])
-        weights, run = rows["weight"].astype(int64), begins.cumsum(dtype=uint32)
-        runs = Runs(words, weights, run, last, granule.dtype.type, heaviest)
-        return runs if runs.room() >= shortest else None
+        runs = Runs(words, rows["weight"].copy(), begins.cumsum(dtype=uint32), last, heaviest)
+        return runs if runs.room() >= room else None
 
     def split(
-        self, keys: np.ndarray, shift: int, top: int, drop_pure: bool, apart: bool = True
+        self, keys: np.ndarray, shift: int, top: int, drop_pure: bool
     ) -> tuple["Shard", Sizes]:
-        """Sort the rows by a field of their keys, and take ``apart`` the granules that it mixes."""
-        words, rows, _ = self
-        order, out = np.empty(len(keys), int64), np.empty(len(keys), rows.dtype)
-        heaviest, length, weight, errors = _regroup(
-            keys, shift, top, rows, apart, drop_pure, np.zeros(top + 2, uint32), order, out
-        )
-        shard = Shard(words.take(order[:length], 1, mode="wrap"), out[:length], heaviest)
-        return shard, (length, weight, errors)
+        """Split every granule by ``keys >> shift & top``.
+
+        The sort is stable, so each part of an old granule stays together, with its runs in order.
+        """
+        return self._regrouped(*counting_sort(keys, shift, top, top + 1), drop_pure)
+
+    def _regrouped(
+        self, order: np.ndarray, ends: np.ndarray, drop_pure: bool
+    ) -> tuple["Shard", Sizes]:
+        rows, kept = np.empty_like(self.rows), np.empty(len(order), np.intp)
+        heaviest, sizes = _regroup(self.rows, order, ends, drop_pure, rows, kept)
+        words = self.words.take(kept[: sizes.length], 1, mode="wrap")  # which checks no bounds
+        return Shard(words, rows[: sizes.length], heaviest), sizes
 
     def cut(self, length: int) -> Iterator["Shard"]:
         """Shards of about this many rows. A granule of twice as many gets one to itself."""
@@ -72,46 +76,35 @@ class Shard(NamedTuple):
 
 @kernel
 def _regroup(
-    keys: np.ndarray,
-    shift: int,
-    top: int,
     rows: np.ndarray,
-    apart: bool,
-    drop_pure: bool,
-    ends: np.ndarray,
     order: np.ndarray,
+    ends: np.ndarray,
+    drop_pure: bool,
     out: np.ndarray,
-) -> tuple[int, int, int, int]:
-    """A counting sort, and then one pass that marks the new granules and runs.
+    kept: np.ndarray,
+) -> tuple[int, Sizes]:
+    """``out[:] = rows[order]``, with granules and runs named anew, and also broken at the ``ends``.
 
-    The sort is stable, so each part of an old granule stays together, with its runs in order.
+    Rows of pure granules may be dropped: ``kept`` says where the others came from. Gives the weight
+    of the heaviest granule, and the sizes.
     """
-    for i in range(len(keys)):
-        ends[uint64((int64(keys[i]) >> shift & top) + 1)] += 1
-    for code in range(top):
-        ends[code + 1] += ends[code]
-    for i in range(len(keys)):
-        value = uint64(int64(keys[i]) >> shift & top)
-        place = ends[value]
-        order[place], ends[value] = i, place + 1
-
-    heaviest = length = weight = errors = start = granule = run = majority = read = ZERO
-    for code in range(top * (not apart), top + 1):
-        end = int64(ends[code])
+    heaviest = length = weight = errors = read = 0
+    start = granule = run = majority = 0  # of the granule in hand
+    for end in ends:
         while read < end:
             source, read = order[uint64(read)], read + 1
-            old, new, final = rows[uint64(source)], out[uint64(length)], read == end
-            following = rows[uint64(order[uint64(read - final)])]
-            order[uint64(length)] = source
+            old, new, final = rows[source], out[uint64(length)], read == end
+            following = rows[source if final else order[uint64(read)]]
+            kept[uint64(length)] = source
             new.weight, new.granule, new.run = old.weight, granule, run
             length, weight = length + 1, weight + old.weight
-            if final | (following.run != old.run):
+            if final or following.run != old.run:
                 majority = max(majority, weight - run)
-                if final | (following.granule != old.granule):
+                if final or following.granule != old.granule:
                     errors += weight - granule - majority
-                    if drop_pure & (run == granule):
+                    if drop_pure and run == granule:  # its last run is its first
                         length, weight = start, granule
                     heaviest = max(heaviest, weight - granule)
                     start, granule, majority = length, weight, 0
                 run = weight
-    return heaviest, length, weight, errors
+    return heaviest, Sizes(length, weight, errors)

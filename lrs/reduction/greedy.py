@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from lrs._engine.compile import ZERO, kernel
-from lrs._engine.granules import conflict, first_equal
+from lrs._engine.granules import conflict
 from lrs._engine.partition import Partition
 from lrs.reduction.heuristics import Heuristic
 from lrs.reduction.kinds import Relabelled
@@ -56,39 +55,8 @@ def additions(
 def suffices(problem: Relabelled, attributes: Sequence[int], allowed: int = 0) -> bool:
     """Whether at most ``allowed`` rows lie outside the majority label of their granule."""
     if allowed:
-        return errors(problem, attributes) <= allowed
+        return problem.whole.errors_after(attributes) <= allowed
     return not conflict(problem.packed.words, problem.packed.masks(attributes), problem.labels)
-
-
-def errors(problem: Relabelled, attributes: Sequence[int]) -> int:
-    """The weight of the rows outside the most frequent label of their granule."""
-    first = first_equal(problem.packed.words, problem.packed.masks(attributes))
-    counters = np.zeros((len(first), 2), np.int64)
-    return _outvoted(problem.by_label, first, problem.labels, problem.weights, counters)
-
-
-@kernel
-def _outvoted(
-    order: np.ndarray,
-    granule: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    counters: np.ndarray,
-) -> int:
-    """Take the rows label by label, and follow each granule's current and largest count.
-
-    The current one is stored on top of the weight of all earlier labels, so it needs no clearing.
-    """
-    total = earlier = majorities = ZERO
-    label = labels[order[0]]
-    for row in order:
-        if labels[row] != label:
-            label, earlier = labels[row], total
-        g, total = granule[row], total + weights[row]
-        counters[g, 0] = max(counters[g, 0], earlier) + weights[row]
-        gain = max(counters[g, 0] - earlier - counters[g, 1], 0)
-        counters[g, 1], majorities = counters[g, 1] + gain, majorities + gain
-    return total - majorities
 
 
 def deletions(attributes: Sequence[int], enough: Callable[[list[int]], bool]) -> Iterator[int]:

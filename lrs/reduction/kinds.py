@@ -9,8 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lrs._engine.compile import kernel
-from lrs._engine.counting import order_by, tally
+from lrs._engine.counting import order_by, purity, tally
 from lrs._engine.granules import number_columns
 from lrs._engine.packing import Packed
 from lrs._engine.partition import Partition
@@ -125,49 +124,25 @@ def granule_labels(
     granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None, kind: str
 ) -> tuple[np.ndarray, np.ndarray]:
     """The label and the size of each granule, given each row's granule (from 0) and class."""
-    count = int(granule.max()) + 1
-    labels, sizes = np.empty(count, np.int64), np.zeros(count, np.int64)
-    mixed = np.zeros(count, bool)
-    _survey(granule, classes, weights, labels, sizes, mixed)
-    # A pure granule's label is its class, and in a large table most granules are pure.
-    if (impure := np.count_nonzero(mixed)) == 0:
-        return labels, sizes
-    if 2 * impure < count:
-        rows = mixed.take(granule).nonzero()[0]
-        granule, classes = (mixed.cumsum() - 1)[granule[rows]], classes[rows]
-        weights = None if weights is None else weights[rows]
-    else:
-        mixed[:] = True
-    owner, key, share = kept(Summary.of(granule, classes, weights), kind)
-    unused = int(max(labels.max(), classes.max())) + 1
-    if share is not None:  # a pure granule is the only kind with a list of one
-        alone = np.bincount(owner)[owner] == 1
-        key = np.where(alone, key, unused + _number_pairs(key, share))
-    labels[mixed] = _number_lists(owner, np.where(key < 0, unused, key), unused)
-    return labels, sizes
+    length, unused = int(granule.max()) + 1, int(classes.max()) + 1
+    if 8 * length < len(granule):
+        summary = Summary.of(granule, classes, weights)
+        return _labels(summary, kind, unused), summary.sizes
+    # Small granules are mostly pure. Their label is their class, and they need no summary.
+    labels, mixed = purity(granule, classes, length)
+    if len(rows := np.flatnonzero(mixed.take(granule))):
+        among_mixed = (mixed.cumsum() - 1)[granule[rows]]
+        summary = Summary.of(among_mixed, classes[rows], None if weights is None else weights[rows])
+        labels[mixed] = _labels(summary, kind, unused)
+    return labels, tally(granule, length, weights)
 
 
-@kernel
-def _survey(
-    granule: np.ndarray,
-    classes: np.ndarray,
-    weights: np.ndarray | None,
-    last: np.ndarray,
-    sizes: np.ndarray,
-    mixed: np.ndarray,
-) -> None:
-    for i in range(len(granule)):
-        g = granule[i]
-        mixed[g] |= (sizes[g] > 0) & (last[g] != classes[i])
-        last[g], sizes[g] = classes[i], sizes[g] + (1 if weights is None else weights[i])
-
-
-def _starts(ordered: np.ndarray) -> np.ndarray:
-    """Where each new value begins."""
-    begins = np.empty(len(ordered), bool)
-    begins[:1] = True
-    np.not_equal(ordered[1:], ordered[:-1], out=begins[1:])
-    return begins.nonzero()[0]
+def _labels(summary: Summary, kind: str, unused: int) -> np.ndarray:
+    """A number for what a kind keeps of each granule: a class, or else one from ``unused`` up."""
+    owner, key, share = kept(summary, kind)
+    if share is not None:
+        key = np.where(summary.pure[owner], key, unused + _number_pairs(key, share))
+    return _number_lists(owner, np.where(key < 0, unused, key), unused)
 
 
 def _number_lists(owner: np.ndarray, key: np.ndarray, unused: int) -> np.ndarray:
@@ -175,7 +150,7 @@ def _number_lists(owner: np.ndarray, key: np.ndarray, unused: int) -> np.ndarray
 
     A list of one keeps its key. Longer ones get numbers from ``unused`` up that are no key.
     """
-    at = _starts(owner)
+    at = np.flatnonzero(np.diff(owner, prepend=-1))
     if len(at) == len(key):
         return key
     if key.max() < 8:  # few enough to be the bits of a small number

@@ -11,6 +11,7 @@ from lrs.table import cuts as discretize
 from lrs.table.encoding import Values, floats, holds_numbers, more_values
 
 _FEW_VALUES = 10  # a column with no more values than this is left uncut by default
+_MANY_CLASSES = 500
 
 
 def numbers(values: Values, name: Hashable) -> np.ndarray:
@@ -70,6 +71,8 @@ def fit_cuts(
         return tuple(discretize.caim(values, labels, weights).tolist())
 
     work = 30 * len(columns[names[0]]) if names else 0  # mostly for sorting
+    if labels is not None and labels.max(initial=0) > _MANY_CLASSES:
+        work = 0  # the cuts are then many small steps, best taken where Ctrl-C is heard
     return dict(zip(names, each(fit, names, work), strict=True))
 
 

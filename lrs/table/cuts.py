@@ -6,11 +6,10 @@ unbounded. Missing values take no part.
 
 import math
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
-from lrs._engine.compile import kernel
+from lrs._engine.cutting import caim_cuts, even_cuts
 
 _FEW_CLASSES, _LONG_RUN = 32, 2**14  # where merging the sorted classes beats one argsort
 
@@ -29,40 +28,12 @@ def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = 
     else:
         order = _order(values, weights > 0)
         ordered, weight = values[order], weights[order]
-    last = np.empty(len(ordered), bool)  # of its value
-    last[:-1], last[-1:] = ordered[1:] != ordered[:-1], True
-    ends = last.nonzero()[0] + 1
-    if len(ends) <= bins:
-        return _midpoints(ordered, ends[:-1])
-    running = ends if weight is None else np.cumsum(weight)[ends - 1]
-    return _midpoints(ordered, ends[_even_cuts(running, int(bins))])
-
-
-@kernel
-def _even_cuts(running: np.ndarray, bins: int) -> np.ndarray:
-    """After which distinct values to cut, given their cumulative counts."""
-    # A value that overfills a bin counts as just one bin, and the others share the rest evenly.
-    share, heavy = running[-1] / bins, 0
-    while True:
-        light, found = 0, 0
-        for i in range(len(running)):
-            count = running[i] - (running[i - 1] if i else 0)
-            found += count > share
-            light += 0 if count > share else count
-        if found <= heavy:
-            break
-        share, heavy = light / (bins - found), found
-    cuts = np.empty(bins - 1, np.int64)
-    last, filled = -1, 0.0
-    for cut in range(bins - 1):
-        earliest, latest = last + 1, len(running) - bins + cut
-        while last < latest:
-            count = min(running[last + 1] - (running[last] if last >= 0 else 0), share)
-            if last >= earliest and filled + count / 2 >= (cut + 1) * share:
-                break
-            last, filled = last + 1, filled + count
-        cuts[cut] = last
-    return cuts
+    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # of each value but the first
+    if len(starts) >= bins:
+        edges = np.concatenate([[0], starts, [len(ordered)]])
+        counts = np.diff(edges) if weight is None else np.add.reduceat(weight, edges[:-1])
+        starts = starts[even_cuts(counts, int(bins))]
+    return _midpoints(ordered, starts)
 
 
 def caim(
@@ -81,27 +52,7 @@ def caim(
     ordered, labels, weights = _by_value(values, labels, weights)
     if len(ordered) == 0:
         return np.empty(0)
-    counts = np.bincount(labels, weights)
-    # Differences below the slack are rounding, which must not break a tie.
-    classes, slack = np.count_nonzero(counts), 2e-15 * sum(counts.tolist())
-    scratch = np.zeros(len(counts), np.int64), np.empty(len(ordered))
-    labels = labels.astype(np.uint32)
-
-    def examine(start: int, stop: int) -> tuple[Any, Any, Any]:
-        rows = slice(start, stop)
-        term, gain, cut = _best_cut(ordered[rows], labels[rows], weights[rows], *scratch, slack)
-        return term, gain, start + cut
-
-    edges = [0, len(ordered)]
-    terms, gains, cuts = ([found] for found in examine(*edges))
-    while (gain := max(gains)) > -np.inf:
-        if len(terms) >= classes + extra and gain <= sum(terms) / len(terms) + slack:
-            break  # it would lower the mean
-        best = next(i for i, other in enumerate(gains) if other >= gain - slack)
-        edges.insert(best + 1, cuts[best])
-        halves, at = map(examine, edges[best : best + 2], edges[best + 1 :]), slice(best, best + 1)
-        terms[at], gains[at], cuts[at] = zip(*halves, strict=True)
-    return _midpoints(ordered, np.array(edges[1:-1], np.intp))
+    return _midpoints(ordered, np.array(caim_cuts(ordered, labels, weights, extra), np.intp))
 
 
 def _by_value(
@@ -120,35 +71,6 @@ def _by_value(
         order = _order(values, labels >= 0 if weights is None else (labels >= 0) & (weights > 0))
     weights = np.ones(len(order), np.int64) if weights is None else weights[order]
     return values[order], labels[order], weights
-
-
-@kernel
-def _best_cut(
-    values: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    counts: np.ndarray,
-    right: np.ndarray,
-    slack: float,
-) -> tuple[float, float, int]:
-    """An interval's term of CAIM, how much its best cut adds to that, and where that cut is."""
-    largest, size = 0, 0
-    for i in range(len(values) - 1, -1, -1):
-        counts[labels[i]] += weights[i]
-        largest, size = max(largest, counts[labels[i]]), size + weights[i]
-        right[i] = float(largest) * largest / size
-    for i in range(len(counts)):
-        counts[i] = 0
-    largest, size, best, cut = 0, 0, -np.inf, 0
-    for i in range(len(values) - 1):
-        counts[labels[i]] += weights[i]
-        largest, size = max(largest, counts[labels[i]]), size + weights[i]
-        both = float(largest) * largest / size + right[i + 1]
-        if both > best + slack and values[i] != values[i + 1]:
-            best, cut = both, i + 1
-    for i in range(len(counts)):
-        counts[i] = 0
-    return right[0], best - right[0], cut
 
 
 def bin_of(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:

@@ -11,8 +11,6 @@ from lrs._engine import partition, threads
 from lrs._engine.partition import Partition
 from lrs._engine.runs import Runs
 from lrs._engine.shards import Shard
-from lrs.reduction import heuristics
-from lrs.reduction.greedy import errors
 from lrs.reduction.heuristics import Heuristic
 from lrs.reduction.kinds import relabel
 
@@ -83,7 +81,7 @@ def test_errors_equal_a_group_by(attributes, heaviest):
     frame = random_frame(0, 2000, [3, 4, 40, 9], 7, heaviest, 0.3).drop_duplicates([0, 1, 2, 3])
     problem = relabel(lrs.DecisionTable(frame, "d", "n"), "maximum_distribution")
     expected = sum(cost("consistency", granule) for granule in counts(frame, attributes))
-    assert errors(problem, attributes) == expected
+    assert problem.whole.errors_after(attributes) == expected
 
 
 def test_weights_beyond_32_bits():
@@ -92,7 +90,6 @@ def test_weights_beyond_32_bits():
 
 def test_a_large_granule_among_small_ones_goes_back_to_runs(monkeypatch):
     monkeypatch.setattr(partition, "SHARD", 200)
-    monkeypatch.setattr(heuristics, "GRAIN", 1)
     monkeypatch.setattr(threads, "GRAIN", 1)
     frame = random_frame(0, 4000, [60, 60, 60, 9, 5, 3], 2, 30, 0.8)
     forms = check(frame, NAMES, [[0], [1], [2], [3], [4]])

@@ -1,0 +1,172 @@
+"""Where to cut a sorted column: into bins of equal frequency, or by CAIM."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lrs._engine.compile import kernel
+
+
+@kernel
+def even_cuts(counts: np.ndarray, bins: int) -> np.ndarray:
+    """After which distinct values to cut, given how many rows each has."""
+    # A value that overfills a bin counts as just one bin, and the others share the rest evenly.
+    share, heavy = counts.sum() / bins, 0
+    while True:
+        light = found = 0
+        for count in counts:
+            if count > share:
+                found += 1
+            else:
+                light += count
+        if found <= heavy:
+            break
+        share, heavy = light / (bins - found), found
+    cuts = np.empty(bins - 1, np.int64)
+    last, filled = -1, 0.0
+    for cut in range(bins - 1):
+        earliest, latest = last + 1, len(counts) - bins + cut
+        while last < latest:
+            count = min(counts[last + 1], share)
+            if last >= earliest and filled + count / 2 >= (cut + 1) * share:
+                break
+            last, filled = last + 1, filled + count
+        cuts[cut] = last
+    return cuts
+
+
+class _Rows(NamedTuple):
+    """A sorted column, and working space."""
+
+    values: np.ndarray
+    labels: np.ndarray
+    before: np.ndarray  # the weight of the rows before each, and then of all
+    slack: float  # differences below this are rounding, which must not break a tie
+    counts: np.ndarray  # one per class, and all 0 between uses
+    scores: np.ndarray  # one per cut
+
+
+def caim_cuts(values: np.ndarray, labels: np.ndarray, weights: np.ndarray, extra: int) -> list[int]:
+    """The rows before which CAIM cuts. An interval's term is (largest class count)² / size.
+
+    With many classes most cuts peel a few rows off a long interval. So that this costs no more than
+    those rows, the longer part inherits the interval's counts, and is searched from its ends.
+    """
+    before, sizes = np.append(0.0, weights.cumsum()), np.bincount(labels)
+    slack, fewest = 2e-15 * before[-1], np.count_nonzero(sizes) + extra
+    rows = _Rows(
+        values, labels.astype(np.uint32), before, slack, 0.0 * sizes, np.empty(len(before))
+    )
+    gains = np.full(2 << len(values).bit_length(), -np.inf)  # a tree, with a leaf for each start
+    intervals = {}
+
+    def examine(start: int, stop: int, tree: np.ndarray) -> None:
+        gain, cut = _best_cut(rows, start, stop, tree)
+        intervals[start] = cut, stop, tree
+        _set(gains, start, gain)
+
+    examine(0, len(values), tree := _count(rows, 0, len(values)))
+    total = tree[1] ** 2 / before[-1]  # of the intervals' terms
+    while (gain := gains[1]) > -np.inf:
+        if len(intervals) >= fewest and gain <= total / len(intervals) + slack:
+            break  # it would lower the mean
+        start = _first_at_least(gains, gain - slack)
+        cut, stop, tree = intervals[start]
+        short, long = sorted([(start, cut), (cut, stop)], key=lambda part: part[1] - part[0])
+        _move(rows, *short, tree, -1)
+        examine(*long, tree)
+        examine(*short, _count(rows, *short))
+        total += gain
+    return sorted(intervals)[1:]
+
+
+@kernel
+def _set(tree: np.ndarray, leaf: int, value: float) -> None:
+    """Set a leaf of a tree of maxima. The leaves are its second half, and node 1 is its root."""
+    node = len(tree) // 2 + leaf
+    while node and tree[node] != value:
+        tree[node], value, node = value, max(value, tree[node ^ 1]), node // 2
+
+
+@kernel
+def _first_at_least(tree: np.ndarray, least: float) -> int:
+    """``np.argmax(leaves >= least)``, for a tree with a power of two of them."""
+    node = 1
+    while 2 * node < len(tree):
+        node = 2 * node if tree[2 * node] >= least else 2 * node + 1
+    return node - len(tree) // 2
+
+
+@kernel
+def _count(rows: _Rows, start: int, stop: int) -> np.ndarray:
+    """The tree of an interval's class counts. Its labels are numbered anew, to keep that small."""
+    number, met = rows.counts, []
+    for row in range(start, stop):
+        label = rows.labels[row]
+        if not number[label]:
+            met.append(label)
+            number[label] = len(met)
+        rows.labels[row] = number[label] - 1
+    for label in met:
+        number[label] = 0
+    tree = np.zeros(2 * len(met))
+    _move(rows, start, stop, tree, 1)
+    return tree
+
+
+@kernel
+def _move(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
+    """Add these rows to a tree of class counts, or take them out of it."""
+    for row in range(start, stop):
+        rows.counts[rows.labels[row]] += rows.before[row + 1] - rows.before[row]
+    _flush(rows, start, stop, tree, sign)
+
+
+@kernel
+def _flush(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
+    """``leaves += sign * rows.counts`` and ``rows.counts[:] = 0``, for the classes of these rows."""
+    for label in rows.labels[start:stop]:
+        if rows.counts[label]:
+            _set(tree, label, tree[len(tree) // 2 + label] + sign * rows.counts[label])
+            rows.counts[label] = 0
+
+
+@kernel
+def _best_cut(rows: _Rows, start: int, stop: int, tree: np.ndarray) -> tuple[float, int]:
+    """How much an interval's best cut adds to the terms, and before which row that cut is."""
+    size = rows.before[stop] - rows.before[start]
+    left, best = _score_from(rows, start, stop, size, tree, -np.inf)
+    right, _ = _score_from(rows, stop, left, size, tree, best)
+    best, cut = -np.inf, 0
+    for scored in (range(start + 1, left + 1), range(right, stop)):
+        for at in scored:
+            if rows.scores[at] > best + rows.slack:
+                best, cut = rows.scores[at], at
+    return best - tree[1] ** 2 / size, cut
+
+
+@kernel
+def _score_from(
+    rows: _Rows, end: int, limit: int, size: float, tree: np.ndarray, best: float
+) -> tuple[int, float]:
+    """Score the cuts from one end of an interval inwards. Gives the last of them, and the best score.
+
+    A score is the sum of the terms of the near part and the far part. It is at most the square of
+    the interval's largest count times 1 / near + 1 / far, which falls towards the middle. So the
+    search stops at the middle, or where that bound is below the best.
+    """
+    step, cut, largest, most = 1 if limit > end else -1, end, 0.0, tree[1]
+    while cut + step != limit:
+        row, cut = min(cut, cut + step), cut + step
+        label, weight = rows.labels[row], rows.before[row + 1] - rows.before[row]
+        rows.counts[label] += weight
+        _set(tree, label, tree[len(tree) // 2 + label] - weight)
+        largest, near = max(largest, rows.counts[label]), abs(rows.before[cut] - rows.before[end])
+        far = size - near
+        score = largest**2 / near + tree[1] ** 2 / far
+        rows.scores[cut] = score if rows.values[cut - 1] != rows.values[cut] else -np.inf
+        best = max(best, rows.scores[cut])
+        if near >= far or most**2 * size < (best - 2 * rows.slack) * near * far:
+            break
+    _flush(rows, min(end, cut), max(end, cut), tree, 1)  # put them back
+    return cut, best
