@@ -1,6 +1,7 @@
 """Imports run one way, and nothing heavy loads before it is needed."""
 
 import ast
+import re
 import subprocess
 import sys
 
@@ -38,6 +39,14 @@ def test_imports_run_one_way():
         part = path.relative_to(ROOT / "lrs").parts[0].removesuffix(".py")
         used = {name.split(".")[1] for name in imported(path)} - {"__version__", part}
         assert {other for other in used if LEVEL[other] >= LEVEL[part]} == set(), path
+
+
+def test_compiled_code_lives_in_the_engine():
+    for path in (ROOT / "lrs").rglob("*.py"):
+        if path.parent.name != "_engine":
+            assert not re.search(
+                r"_engine\.compile|(import|from) numba", path.read_text("utf-8")
+            ), path
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,7 @@ def _number_texts(
 ) -> int:
     """Number the texts from 1 and count them, but give up once they fill ``texts``.
 
-    ``eights[i]`` is the eight bytes from byte i on. Where texts repeat, this takes a third to a half
+    ``eights[i]`` is the eight bytes from byte i on. Where texts repeat, this takes about a third
     of the time of Arrow's ``dictionary_encode``, which would be most of the time of ``regions``.
     """
     count = 0

@@ -32,7 +32,7 @@ def _count(
 
 def purity(granule: np.ndarray, classes: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """For each of ``length`` granules, one of its classes, and whether it has several."""
-    example, mixed = np.full(length, -1), np.zeros(length, bool)
+    example, mixed = np.full(length, -1, np.int32), np.zeros(length, bool)
     _compare(granule, classes, example, mixed)
     return example, mixed
 

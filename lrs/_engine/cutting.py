@@ -124,7 +124,7 @@ def _move(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> No
 
 @kernel
 def _flush(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
-    """``leaves += sign * rows.counts`` and ``rows.counts[:] = 0``, for the classes of these rows."""
+    """``leaves += sign * rows.counts`` and ``rows.counts[:] = 0``, for these rows' classes."""
     for label in rows.labels[start:stop]:
         if rows.counts[label]:
             _set(tree, label, tree[len(tree) // 2 + label] + sign * rows.counts[label])
@@ -149,7 +149,7 @@ def _best_cut(rows: _Rows, start: int, stop: int, tree: np.ndarray) -> tuple[flo
 def _score_from(
     rows: _Rows, end: int, limit: int, size: float, tree: np.ndarray, best: float
 ) -> tuple[int, float]:
-    """Score the cuts from one end of an interval inwards. Gives the last of them, and the best score.
+    """Score the cuts from one end of an interval inwards. Gives the last, and the best score.
 
     A score is the sum of the terms of the near part and the far part. It is at most the square of
     the interval's largest count times 1 / near + 1 / far, which falls towards the middle. So the

@@ -184,7 +184,7 @@ def _insert(
 
 @kernel
 def _hash(table: _HashTable, start: int, hashes: np.ndarray, probes: np.ndarray) -> int:
-    """Hash a block of rows, list the place and tag of those in the table's share, and count them."""
+    """Hash a block of rows, and list the place and tag of those in the share. Gives how many."""
     hashes[:] = 0
     for word in range(len(table.masks)):
         mask = table.masks[word]

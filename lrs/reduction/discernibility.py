@@ -33,7 +33,7 @@ class DiscernibilityMatrix:
     """The entries known so far, as a ``family`` of sets of each attribute's ``element``."""
 
     def __init__(self, problem: Relabelled) -> None:
-        self.problem, packed, order = problem, problem.packed, problem.by_label
+        self.problem, packed, order = problem, problem.packed, order_by(problem.labels)
         self.element = {  # the top bit of the attribute's field
             a: int.from_bytes(packed.masks([a]), "little").bit_length() - 1
             for a in packed.varying(problem.attributes)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lrs._engine.counting import order_by, purity, tally
+from lrs._engine.counting import purity, tally
 from lrs._engine.granules import number_columns
 from lrs._engine.packing import Packed
 from lrs._engine.partition import Partition
@@ -37,11 +37,6 @@ class Relabelled:
     def whole(self) -> Partition:
         """The partition that every search starts from."""
         return Partition.whole(self.packed, self.labels, self.weights)
-
-    @cached_property
-    def by_label(self) -> np.ndarray:
-        """The rows in the order of their labels."""
-        return order_by(self.labels)
 
 
 def relabel(table: DecisionTable, preserve: Preserve) -> Relabelled:
@@ -96,14 +91,6 @@ def _check_origin(table: DecisionTable, found: Regions) -> None:
         if np.array_equal(again.region, found.region):
             return
     raise ValueError("the regions to preserve were computed from another table")
-
-
-def class_counts(
-    granule: np.ndarray, classes: np.ndarray, weights: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The cells of a ``Summary``."""
-    summary = Summary.of(granule, classes, weights)
-    return summary.granule, summary.label, summary.count
 
 
 def kept(summary: Summary, kind: str) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

@@ -8,11 +8,12 @@ import pandas as pd
 
 from lrs.approximation.regions import regions
 from lrs.induction.exact_rules import rules
-from lrs.reduction.kinds import class_counts, relabel
+from lrs.reduction.kinds import relabel
 from lrs.reduction.reducts import core, reduct
 from lrs.report.holdout import cross_validate, only
 from lrs.report.source import Source
 from lrs.table.decision_table import DecisionTable
+from lrs.table.summary import Summary
 from lrs.thresholds import verdicts
 
 TOLERANCES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4)
@@ -71,13 +72,9 @@ class Findings:
 
     def _groups(self, granule: np.ndarray) -> pd.DataFrame:
         """Each granule's labelled rows, those of its largest class, and whether that is tied."""
-        labels = self.table.labels[self.labelled]
-        owner, _, counts = class_counts(granule[self.labelled], labels, None)
-        starts = np.flatnonzero(np.diff(owner, prepend=-1))
-        rows, most = (total.reduceat(counts, starts) for total in (np.add, np.maximum))
-        leading = counts == np.repeat(most, np.diff(starts, append=len(counts)))
-        tied = np.add.reduceat(leading, starts, dtype=int) > 1
-        return pd.DataFrame({"rows": rows, "most": most, "tied": tied}, owner[starts])
+        summary = Summary.of(granule, self.table.labels)
+        groups = {"rows": summary.sizes, "most": summary.largest, "tied": summary.tied}
+        return pd.DataFrame(groups)[summary.sizes > 0]
 
     def own_regions(self, alpha: Fraction, beta: Fraction) -> np.ndarray:
         """Each row's region for its own class. For a row of the concept, that is the verdict."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
-from functools import cached_property
 from operator import lt
 from typing import Any
 
@@ -14,7 +13,7 @@ from lrs._engine.packing import pack
 from lrs._engine.threads import each
 from lrs.support.messages import known, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
-from lrs.table.encoding import Values, arrays, classify, encode
+from lrs.table.encoding import arrays, classify, encode
 
 Names = Iterable[Hashable] | None
 Cuts = Mapping[Hashable, Sequence[float]]
@@ -44,24 +43,7 @@ class DecisionTable:
             raise TypeError(f"a table is built from a pandas DataFrame, not {type(frame)}")
         # While this copy lives, pandas copies on write, so later edits stay out of the arrays.
         self.raw = frame.copy(deep=False)
-        self._build(arrays(self.raw), decision, weights, cuts or {})
-
-    @classmethod
-    def _of_arrays(cls, columns: dict[Hashable, Values], weights: Hashable) -> "DecisionTable":
-        """The table of columns whose last is the decision. It spares building a frame."""
-        table = cls.__new__(cls)
-        table._build(columns, None, weights, {})
-        return table
-
-    @cached_property
-    def raw(self) -> pd.DataFrame:
-        """The uncut values: the frame that was given, or else one made on first use."""
-        return pd.DataFrame(self.arrays)
-
-    def _build(
-        self, columns: dict[Hashable, Values], decision: Hashable, weights: Hashable, cuts: Cuts
-    ) -> None:
-        self.arrays = columns
+        self.arrays = columns = arrays(self.raw)
         names = [name for name in columns if weights is None or name != weights]
         if not names:
             raise ValueError("a table needs a decision column")
@@ -73,7 +55,7 @@ class DecisionTable:
         self.attributes = tuple(name for name in names if name != self.decision)
         self._position = {name: position for position, name in enumerate(self.attributes)}
         self._decisions = classify(columns[self.decision], self.decision)
-        self._cut_and_pack(cuts)
+        self._cut_and_pack(cuts or {})
 
     def _cut_and_pack(self, cuts: Cuts) -> None:
         self.cuts = {

@@ -1,5 +1,6 @@
 from collections import Counter
 from fractions import Fraction
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -50,6 +51,43 @@ def test_caim_on_many_rows_equals_caim_on_their_counts(classes):
     expected = caim(rows[:, 0], rows[:, 1].astype(int), counts, extra=3).tolist()
     values, labels = np.append(values, [np.nan] * 9), np.append(labels, [classes] + [0] * 8)
     assert caim(values, labels, extra=3).tolist() == expected
+
+
+def caim_by_whole_scans(values, labels):
+    """CAIM that scores every cut of every interval, in fractions. The values are sorted."""
+
+    def terms(part):
+        counts, largest = Counter(), 0
+        for size, label in enumerate(part, 1):
+            counts[label] += 1
+            largest = max(largest, counts[label])
+            yield Fraction(largest**2, size)
+
+    @cache
+    def examine(a, b):
+        left, right = list(terms(labels[a:b])), list(terms(labels[a:b][::-1]))
+        cuts = [c for c in range(a + 1, b) if values[c - 1] < values[c]]
+        gains = [(left[c - a - 1] + right[b - c - 1] - left[-1], -c) for c in cuts]
+        return left[-1], max(gains, default=(-np.inf, 0))
+
+    edges = [0, len(values)]
+    while True:
+        held, offers = zip(*(examine(a, b) for a, b in pairwise(edges)), strict=True)
+        gain, cut = max(offers)
+        if not cut or (len(held) >= len(set(labels)) and gain <= sum(held) / len(held)):
+            return [(values[c - 1] + values[c]) / 2 for c in edges[1:-1]]
+        edges = sorted([*edges, -cut])
+
+
+@pytest.mark.parametrize("apart", [0, 1, 30])
+@pytest.mark.parametrize("noise", [3, 1000])
+def test_caim_on_many_classes_skips_no_cut_that_matters(apart, noise):
+    random = np.random.default_rng(apart + noise)
+    labels = random.integers(0, 120, 400)
+    values = apart * labels + random.integers(0, noise, len(labels)) * 1.0
+    order = values.argsort()
+    expected = caim_by_whole_scans(values[order].tolist(), labels[order].tolist())
+    assert caim(values, labels).tolist() == expected
 
 
 def test_caim_agrees_with_r_on_wine():
