@@ -1,32 +1,29 @@
 """Requests to the UCI repository, each with a deadline."""
 
+import json
 import ssl
-from collections.abc import Callable
 from concurrent.futures import Future
 from http.client import HTTPException
 from io import BytesIO
 from threading import Thread
-from typing import TypeVar
 from urllib.error import HTTPError
 from urllib.request import urlopen
 from zipfile import ZipFile
 
 import certifi
 import pandas as pd
-import ucimlrepo
 
 from lrs.datasets.registry import Dataset
 
+UCI = "https://archive.ics.uci.edu"
 PROBE_SECONDS = 5.0
 DOWNLOAD_SECONDS = 120.0
-
-T = TypeVar("T")
 
 
 def unreachable() -> str | None:
     """Why UCI cannot be reached, or None if it answers."""
     try:
-        _within(PROBE_SECONDS, lambda: _get(ucimlrepo.fetch.API_BASE_URL))
+        _get(f"{UCI}/api/dataset", PROBE_SECONDS)
     except HTTPError:
         pass  # even a refusal is an answer
     except (OSError, HTTPException) as error:
@@ -36,49 +33,47 @@ def unreachable() -> str | None:
 
 def download(dataset: Dataset) -> pd.DataFrame:
     """The table as UCI serves it, verified."""
-    source = _from_archive if dataset.archive else _from_api
-    return dataset.verified(_within(DOWNLOAD_SECONDS, lambda: source(dataset)))
+    if dataset.archive:
+        archive = ZipFile(_get(f"{UCI}/static/public/{dataset.archive}", DOWNLOAD_SECONDS))
+        parts = [parse(archive.read(member), header=None) for member in dataset.members]
+        return dataset.verified(pd.concat(parts, ignore_index=True))
+    about = json.load(_get(f"{UCI}/api/dataset?id={dataset.uci_id}", DOWNLOAD_SECONDS))["data"]
+    frame = parse(_get(about["data_url"], DOWNLOAD_SECONDS).read())
+    names = [
+        variable["name"]
+        for role in ("Feature", "Target")
+        for variable in about["variables"]
+        if variable["role"] == role
+    ]
+    return dataset.verified(frame[names])
 
 
-def _from_api(dataset: Dataset) -> pd.DataFrame:
-    data = ucimlrepo.fetch_ucirepo(id=dataset.uci_id).data
-    return pd.concat([data.features, data.targets], axis=1)
+def parse(text: bytes, header: int | None = 0) -> pd.DataFrame:
+    """CSV, with each number as its nearest float, which pandas 3.0's own parser does not give."""
+    return pd.read_csv(BytesIO(text), header=header, engine="pyarrow")
 
 
-def _from_archive(dataset: Dataset) -> pd.DataFrame:
-    url = f"{ucimlrepo.fetch.DATASET_FILE_BASE_URL}/{dataset.archive}"
-    with ZipFile(BytesIO(_get(url))) as archive:
-        parts = [BytesIO(archive.read(member)) for member in dataset.members]
-    frames = [pd.read_csv(part, header=None) for part in parts]
-    return pd.concat(frames, ignore_index=True)
+def _get(url: str, seconds: float) -> BytesIO:
+    """The whole reply, or a TimeoutError.
 
-
-def _get(url: str) -> bytes:
-    trusted = ssl.create_default_context(cafile=certifi.where())  # as ucimlrepo does
-    with urlopen(url, timeout=DOWNLOAD_SECONDS, context=trusted) as reply:
-        return reply.read()
-
-
-def _within(seconds: float, request: Callable[[], T]) -> T:
-    """The request's result, or a TimeoutError.
-
-    ucimlrepo takes no time-out, and a socket's would catch neither a hanging name look-up nor a
-    trickle. A late request is left behind on a daemon thread, which writes nothing.
+    A socket's time-out would catch neither a hanging name look-up nor a trickle. A late request is
+    left behind on a daemon thread, which writes nothing.
     """
-    outcome: Future[T] = Future()
+    trusted = ssl.create_default_context()  # the system's roots, or those in SSL_CERT_FILE
+    trusted.load_verify_locations(certifi.where())  # python.org's macOS build has no others
+    outcome: Future[bytes] = Future()
 
-    def work() -> None:
+    def request() -> None:
         try:
-            outcome.set_result(request())
+            with urlopen(url, timeout=2 * seconds, context=trusted) as reply:
+                outcome.set_result(reply.read())
         except Exception as error:
-            for refusal in (error, error.__context__):  # ucimlrepo wraps the HTTPError
-                if isinstance(refusal, HTTPError):
-                    refusal.close()  # it holds the connection
+            if isinstance(error, HTTPError):
+                error.close()  # it holds the connection
             outcome.set_exception(error)
 
-    thread = Thread(target=work, daemon=True)
-    thread.start()
-    thread.join(seconds)
-    if not outcome.done():
-        raise TimeoutError(f"no complete answer within {seconds:g} s")
-    return outcome.result()
+    Thread(target=request, daemon=True).start()
+    try:
+        return BytesIO(outcome.result(seconds))
+    except TimeoutError:
+        raise TimeoutError(f"no complete answer within {seconds:g} s") from None

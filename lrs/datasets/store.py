@@ -1,23 +1,20 @@
 """The tables on disk: bundled with the package, or downloaded on first need."""
 
-from __future__ import annotations
-
 import gzip
 import hashlib
 import os
 import zlib
 from collections.abc import Iterable
-from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import pandas as pd
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
-from lrs.datasets.download import download, unreachable
+from lrs.datasets.download import download, parse, unreachable
 from lrs.datasets.registry import lookup
+from lrs.support.files import write
 from lrs.support.paths import ROOT
 
 if TYPE_CHECKING:
@@ -78,22 +75,14 @@ def ensure(names: Iterable[str]) -> dict[str, str]:
             frame = download(lookup(name))
         except TimeoutError as error:
             missing[name] = offline = f"UCI timed out: {error}"
-        except Exception as error:  # a bad reply comes out of ucimlrepo as almost any exception
+        except Exception as error:  # a bad reply can raise almost any exception
             missing[name] = f"the download failed ({type(error).__name__}: {str(error).strip()})"
         else:
             try:
-                _save(frame, _path(name))
+                write(_path(name), gzip.compress(frame.to_csv(index=False).encode()))
             except OSError as error:
                 missing[name] = f"it cannot be saved ({error}); set LRS_DATA_DIR to another folder"
     return missing
-
-
-def _save(frame: pd.DataFrame, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        frame.to_csv(draft, index=False)
-        draft.replace(path)
 
 
 def read_frame(name: str) -> pd.DataFrame:
@@ -109,14 +98,14 @@ def _read(name: str) -> pd.DataFrame:
         text = gzip.decompress(path.read_bytes())
         if dataset.bundled and hashlib.sha256(text).hexdigest() != dataset.sha256:
             raise ValueError("its checksum is wrong")
-        frame = pd.read_csv(BytesIO(text))
+        frame = parse(text)
         return frame if dataset.bundled else dataset.verified(frame)
     except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         cure = "restore it or reinstall" if dataset.bundled else "delete it to download it again"
         raise Unavailable(f"{path} is damaged ({str(error).strip()}); {cure}") from error
 
 
-def load_dataset(name: str) -> DecisionTable:
+def load_dataset(name: str) -> "DecisionTable":
     """One of the papers' tables, with its raw values. The decision is "class".
 
     >>> table = load_dataset("wine")

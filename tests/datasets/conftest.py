@@ -1,6 +1,7 @@
 """A stand-in for UCI on loopback. Its tables are made up, in the real ones' shapes."""
 
 import json
+import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
@@ -9,9 +10,8 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pytest
-import ucimlrepo
 
-from lrs.datasets import REGISTRY
+from lrs.datasets import REGISTRY, download
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -38,9 +38,13 @@ class Handler(BaseHTTPRequestHandler):
 class StandIn(ThreadingHTTPServer):
     """`replies` maps a path to its bytes, to an HTTP status, or to a function of the handler."""
 
-    def __init__(self):
+    def __init__(self, authority):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if authority else 'http'}://127.0.0.1:{self.server_port}"
+        if authority:
+            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            authority.issue_cert("127.0.0.1").configure_cert(context)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
         self.replies, self.requests, self.closing = {}, [], threading.Event()
 
     @staticmethod
@@ -57,7 +61,7 @@ class StandIn(ThreadingHTTPServer):
         dataset = REGISTRY[name]
         frame = self.table(name) if frame is None else frame
         if dataset.archive:
-            buffer, path = BytesIO(), f"/static/{dataset.archive}"
+            buffer, path = BytesIO(), f"/static/public/{dataset.archive}"
             parts = np.array_split(np.arange(len(frame)), len(dataset.members))
             with ZipFile(buffer, "w") as archive:
                 for member, rows in zip(dataset.members, parts, strict=True):
@@ -71,11 +75,9 @@ class StandIn(ThreadingHTTPServer):
             "name": dataset.title,
             "data_url": self.url + path,
             "variables": [{"name": column, "role": role} for column, role in roles.items()],
-            "additional_info": None,
-            "intro_paper": None,
         }
         description = json.dumps({"status": 200, "data": data})
-        self.replies[f"/api?id={dataset.uci_id}"] = description.encode()
+        self.replies[f"/api/dataset?id={dataset.uci_id}"] = description.encode()
         self.replies[path] = frame.to_csv(index=False).encode()
         return path
 
@@ -86,12 +88,16 @@ def cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.fixture
+def authority():
+    """Who signs the stand-in's certificate. With none, it speaks plain HTTP."""
+
+
 @pytest.fixture(autouse=True)
-def uci(cache, monkeypatch):
+def uci(cache, authority, monkeypatch):
     earlier = set(threading.enumerate())
-    with StandIn() as server:
-        monkeypatch.setattr(ucimlrepo.fetch, "API_BASE_URL", f"{server.url}/api")
-        monkeypatch.setattr(ucimlrepo.fetch, "DATASET_FILE_BASE_URL", f"{server.url}/static")
+    with StandIn(authority) as server:
+        monkeypatch.setattr(download, "UCI", server.url)
         monkeypatch.setattr("tqdm.tqdm.monitor_interval", 0)  # its thread would never end
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.delenv("LRS_OFFLINE", raising=False)

@@ -1,5 +1,6 @@
 import socket
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
@@ -61,7 +62,7 @@ def test_a_broken_file_is_not_kept(name, reply, uci, cache):
 )
 def test_a_broken_description_is_reported(reply, uci, cache):
     uci.serve("page_blocks")
-    uci.replies["/api?id=78"] = reply
+    uci.replies["/api/dataset?id=78"] = reply
     assert refused("page_blocks", cache).startswith("the download failed")
 
 
@@ -103,26 +104,26 @@ def test_a_slow_download_times_out_once(name, reply, uci, cache, monkeypatch):
     missing = ensure([name, "waveform"])
     assert "timed out" in missing[name]
     assert missing["waveform"] == missing[name]
-    assert "/api?id=107" not in uci.requests
+    assert "/api/dataset?id=107" not in uci.requests
     assert not list(cache.glob("*"))
 
 
 @pytest.mark.parametrize("reply", [stall, trickle])
 def test_a_silent_server_is_found_out_once(reply, uci, monkeypatch):
     monkeypatch.setattr(download, "PROBE_SECONDS", 0.2)
-    uci.replies["/api"] = reply
+    uci.replies["/api/dataset"] = reply
     missing = ensure(REGISTRY)
     assert missing == dict.fromkeys(
         DOWNLOADED, "UCI cannot be reached: no complete answer within 0.2 s"
     )
-    assert uci.requests in ([], ["/api"])
+    assert uci.requests in ([], ["/api/dataset"])
 
 
 def test_offline_names_the_missing_tables(monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
-        monkeypatch.setattr("ucimlrepo.fetch.API_BASE_URL", url)
+        monkeypatch.setattr(download, "UCI", url)
         assert list(ensure(REGISTRY)) == DOWNLOADED
         with pytest.raises(Unavailable, match=r"avila\.csv\.gz, and UCI cannot be reached"):
             lrs.load_dataset("avila")
@@ -144,12 +145,13 @@ def test_a_folder_that_cannot_be_written_is_named(uci, cache):
 
 
 def test_an_interrupted_write_leaves_nothing(uci, cache, monkeypatch):
-    def half_written(frame, path, **_):
-        path.write_bytes(b"\x1f\x8b")
+    def half_written(path, content):
+        with path.open("wb") as file:
+            file.write(content[:2])
         raise KeyboardInterrupt
 
     uci.serve("waveform")
-    monkeypatch.setattr(pd.DataFrame, "to_csv", half_written)
+    monkeypatch.setattr(Path, "write_bytes", half_written)
     with pytest.raises(KeyboardInterrupt):
         ensure(["waveform"])
     assert not list(cache.iterdir())
