@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -36,11 +37,10 @@ def read_delimited(text: bytes, source: Source, uci: bool) -> None:
     count = text.count(b"\n") + (not text.endswith(b"\n"))
     check_shape(count, len(header))
     columns = _regular(text, source.separator, last, len(header))
-    if columns and len(columns[0]) == count - last:
-        cells = columns, np.arange(last, count) + 1
-    else:
-        cells = gather(_even(_rows(text, source), last, header), len(header))
-    tidy(source, dict(enumerate(header, 1)), *cells)
+    lines: Any = np.arange(last, count) + 1
+    if not columns or len(columns[0]) != len(lines):
+        columns, lines = gather(_even(_rows(text, source), last, header), len(header))
+    tidy(source, dict(enumerate(header, 1)), columns, lines)
 
 
 def _separator(text: bytes, source: Source, uci: bool) -> str:

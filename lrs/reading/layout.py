@@ -43,7 +43,7 @@ class Line:
             elif values and not is_gap(cell) and not is_number(cell):
                 if all(map(is_number, values)):
                     self.headings += 1
-                elif len(below) >= max(4, 2 * len(values)):
+                elif filled(below) >= max(4, 2 * len(values)):
                     self.labels += 1
         self.numeric = len(self.numbers) > self.headings
 
@@ -194,7 +194,7 @@ def _refuse_totals(source: Source) -> None:
         cells = _row(source, row)
         label, *rest = list(filter(None, cells)) or [""]
         name = names[cells.index(label)]
-        total = (re.search if "" in cells else re.fullmatch)(TOTAL, label)
+        total: Any = (re.search if "" in cells else re.fullmatch)(TOTAL, label)
         if any(map(str.isalpha, rest)):  # a total has no labels but its own
             total = row in last and re.fullmatch("(?i)total", label)
         footnote = not rest and len(cells) > 2 and re.search("[ :]", cells[0])
