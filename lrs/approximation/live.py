@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrs._engine.codes import read_only
 from lrs._engine.counting import tally
-from lrs._engine.counts import LiveCounts
+from lrs.approximation.counts import LiveCounts
 from lrs.support.messages import listed, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, row_counts
 from lrs.table.decision_table import DecisionTable, checked
-from lrs.table.encoding import MOST_FRACTIONAL_VALUES, arrays, encode, factorize
+from lrs.table.encoding import MOST_FRACTIONAL_VALUES, arrays, encode
 from lrs.thresholds import ACCEPT, REJECT, Threshold, thresholds, verdicts
 
 
@@ -35,9 +34,9 @@ class _Codebook:
         self._spare: list[int] = []  # the codes of values that have left
 
     def encode(self, given: _Given) -> np.ndarray:
-        """Each row's code. The column must hold all the values."""
-        codes = np.array([*map(self.codes.get, given.values), 0], np.int32)
-        return read_only(codes.take(given.position))
+        """Each row's code, which is -1 for a value that the column does not hold."""
+        codes = [self.codes.get(value, -1) for value in given.values]
+        return np.array([*codes, 0], np.int32)[given.position]
 
     def count(self, given: _Given, weights: np.ndarray) -> None:
         """Count rows in, or out if their weights are negative."""
@@ -77,8 +76,8 @@ class LiveTable:
             if isinstance(values, pd.Categorical)
         }
         table.positions()  # refuses measurements before any work is done
-        self._length = 0
-        self._counts = LiveCounts(*self._admit(table.raw))
+        self._length, self._counts = 0, LiveCounts()
+        self.add(table.raw)
 
     def __len__(self) -> int:
         return self._length
@@ -91,16 +90,25 @@ class LiveTable:
 
     def add(self, frame: pd.DataFrame) -> None:
         """Add rows. New values and new classes are fine; cuts stay as they were fitted."""
-        self._counts.add(*self._admit(frame))
+        batch, weights = self._read(frame)
+        if len(self) + int(weights.sum()) >= 2**53:
+            raise ValueError("a table stands for fewer than 2**53 rows")
+        plain = (name for name in batch if name not in self._categorical)
+        if names := [name for name in plain if self._books[name].would_be_measured(batch[name])]:
+            raise ValueError(measurements(names))
+        # Every check has passed, and only now does anything change.
+        self._count_values(batch, weights)
+        self._counts.add(self._encode(batch), weights)
 
     def remove(self, frame: pd.DataFrame) -> None:
         """Remove rows, matched by their values. If one is not there, none is removed."""
-        batch, weights, index = self._read(frame)
-        for name, (position, values) in batch.items():
-            unknown = [value not in self._books[name].codes for value in values]
-            _refuse_absent(index, np.array([*unknown, False])[position])
-        codes = [self._books[name].encode(given) for name, given in batch.items()]
-        _refuse_absent(index, self._counts.lacks(codes, weights))
+        batch, weights = self._read(frame)
+        codes = self._encode(batch)
+        if (row := self._counts.first_lacking(codes, weights)) is not None:
+            raise ValueError(
+                f"row {frame.index.tolist()[row]!r} of the batch is not in the table, or "
+                "not as often as the batch has it; nothing was removed"
+            )
         self._counts.add(codes, -weights)
         self._count_values(batch, -weights)
 
@@ -122,7 +130,7 @@ class LiveTable:
 
     def snapshot(self) -> DecisionTable:
         """The rows as they are now: each distinct one once, weighted by its count."""
-        (codes, counts), columns = self._counts.contents(), {}
+        (codes, counts), columns = self._counts.contents(len(self._books)), {}
         for (name, book), column in zip(self._books.items(), codes, strict=True):
             known = pd.Series(list(book.codes))
             position = pd.Index(book.codes.values(), int).get_indexer(column)
@@ -137,50 +145,32 @@ class LiveTable:
         weights = "count" if self._weights is None else self._weights
         while weights in columns:
             weights = f"{weights}_"
-        frame = pd.DataFrame(columns | {weights: counts})
+        frame = pd.DataFrame(columns | {weights: np.array(counts, np.int64)})
         return DecisionTable(frame, self.decision, weights, cuts=self.cuts)
 
-    def _read(self, frame: pd.DataFrame) -> tuple[dict[Hashable, _Given], np.ndarray, pd.Index]:
-        """The columns, weights and index of a batch's rows, without those of weight 0."""
+    def _read(self, frame: pd.DataFrame) -> tuple[dict[Hashable, _Given], np.ndarray]:
+        """The columns and the weights of a batch."""
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"a batch is a pandas DataFrame, not {type(frame)}")
         given, wanted = arrays(frame), set(self._books)
         if (names := given.keys() - {self._weights}) != wanted:
-            faults = {"lacks": wanted - names, "also has": names - wanted}
-            said = " and ".join(f"{verb} {listed(some)}" for verb, some in faults.items() if some)
-            raise ValueError(f"a batch needs the table's columns, but it {said}")
+            fault = "lacks" if wanted - names else "also has"
+            odd = listed(wanted - names or names - wanted)
+            raise ValueError(f"a batch needs the table's columns, but it {fault} {odd}")
         weights = np.ones(len(frame), np.int64)
         if self._weights in given:
             weights = row_counts(given[self._weights], self._weights)
-        if not weights.all():
-            return self._read(frame[weights > 0])
         given |= {name: bins_of(given[name], name, cuts) for name, cuts in self.cuts.items()}
-        batch = {
-            name: _Given(*factorize(given[name], encode(given[name], name), sort=False))
-            for name in self._books
-        }
-        return batch, weights, frame.index
+        batch = {}
+        for name in self._books:
+            position, values = pd.factorize(given[name])
+            batch[name] = _Given(position, values.tolist())
+        return batch, weights
 
-    def _admit(self, frame: pd.DataFrame) -> tuple[list[np.ndarray], np.ndarray]:
-        """The codes and weights of rows to add. Nothing changes until every check has passed."""
-        batch, weights, _ = self._read(frame)
-        if len(self) + int(weights.sum()) >= 2**53:
-            raise ValueError("a table stands for fewer than 2**53 rows")
-        plain = (name for name in batch if name not in self._categorical)
-        if names := [name for name in plain if self._books[name].would_be_measured(batch[name])]:
-            raise ValueError(measurements(names))
-        self._count_values(batch, weights)
-        return [self._books[name].encode(given) for name, given in batch.items()], weights
+    def _encode(self, batch: dict[Hashable, _Given]) -> list[np.ndarray]:
+        return [self._books[name].encode(given) for name, given in batch.items()]
 
     def _count_values(self, batch: dict[Hashable, _Given], weights: np.ndarray) -> None:
         self._length += int(weights.sum())
         for name, given in batch.items():
             self._books[name].count(given, weights)
-
-
-def _refuse_absent(index: pd.Index, absent: np.ndarray) -> None:
-    if absent.any():
-        raise ValueError(
-            f"row {index[absent].tolist()[0]!r} of the batch is not in the table, or "
-            "not as often as the batch has it; nothing was removed"
-        )

@@ -30,6 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print("lrs: error:", *str(error).splitlines(), file=sys.stderr)
         return 1
+    except MemoryError:
+        print("lrs: error: out of memory; try a sample of the rows", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("lrs: interrupted", file=sys.stderr)
         return 130

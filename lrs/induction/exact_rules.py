@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from lrs._engine.codes import Column, read_only
+from lrs._engine.codes import from_integers
 from lrs._engine.counting import order_by
 from lrs._engine.covering import cover
-from lrs._engine.packing import Packed, pack
+from lrs._engine.packing import pack
 from lrs._engine.partition import Partition
 from lrs.reduction.greedy import additions
 from lrs.reduction.kinds import counted, granule_labels
@@ -108,7 +106,7 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
     size, support = counts[rule].T
     found = Rules(
         {
-            "if": pd.Series(_premises(codes, values, table.attributes).take(rule), dtype="str"),
+            "if": _premises(codes, values, table.attributes, len(seeds)).array[rule],
             "then": pd.Index(list(table.classes), tupleize_cols=False).take(label),
             "support": support,
             "confidence": support / size,
@@ -121,28 +119,15 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
 
 def _induce(
     columns: list[np.ndarray], labels: np.ndarray, counts: np.ndarray, report: Callable[[str], None]
-) -> tuple[np.ndarray, list[np.ndarray], np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The seeds, codes and counts of rules that cover the granules, sorted by their codes."""
-    order = _sorted_rows(columns, len(labels))
-    codes = np.empty((len(columns), len(order)), np.result_type(np.uint8, *columns))
-    for column, ordered in zip(columns, codes, strict=True):
-        ordered[:] = column[order]
-    made, sums = cover(codes, labels[order], counts[order], report)
+    if not columns:  # one rule with no condition
+        return np.array([0]), np.empty(0), counts.sum(axis=0, keepdims=True)
+    order = np.lexsort(columns[::-1])
+    made, sums = cover(np.take(columns, order, axis=1), labels[order], counts[order], report)
     seeds = np.flatnonzero(sums[:, 0])
-    seeds = seeds[_sorted_rows([column[seeds] for column in made], len(seeds))]
-    return order[seeds], [column[seeds] for column in made], sums[seeds]
-
-
-def _packed(columns: list[np.ndarray], length: int) -> Packed:
-    return pack([Column(read_only(c), 0, int(c.max())) for c in columns], length)
-
-
-def _sorted_rows(columns: list[np.ndarray], length: int) -> np.ndarray:
-    """``np.lexsort(columns[::-1])``, a word of many columns at a time."""
-    order = np.arange(length)
-    for word in _packed(columns[::-1], length).words:
-        order = order[np.argsort(word[order], kind="stable")]
-    return order
+    seeds = seeds[np.lexsort(made[::-1, seeds])]
+    return order[seeds], made[:, seeds], sums[seeds]
 
 
 def _sorted_codes(
@@ -182,7 +167,7 @@ def _join(
     """
     own = codes[name].astype(np.int32)
     others = [labels + 1, *(column for other, column in codes.items() if other != name)]
-    alike, _ = _packed(others, len(own)).granules(range(len(others)))
+    alike, _ = pack(list(map(from_integers, others)), len(own)).granules(range(len(others)))
     order = np.lexsort((own, alike))
     follows = (np.diff(alike[order]) == 0) & (np.diff(own[order]) == 1)
     follows &= own[order[1:]] > FIRST_VALUE
@@ -200,21 +185,15 @@ def _join(
 
 
 def _premises(
-    codes: Codes, values: dict[Hashable, list[Any]], attributes: Iterable[Hashable]
-) -> pa.Array:
+    codes: Codes, values: dict[Hashable, list[Any]], attributes: Iterable[Hashable], count: int
+) -> pd.Series:
     """Each rule's conditions as one text, in the order of the attributes."""
-    if not codes:
-        return pa.array(["always"])
-    texts: list[str] = []
-    rules, conditions = [], []
+    premises = np.full(count, "", object)
     for name in filter(codes.__contains__, attributes):
-        rules.append(np.flatnonzero(codes[name]))
-        conditions.append(codes[name][rules[-1]] + np.int64(len(texts) - MISSING))
-        texts += _conditions(name, values[name])
-    rule = np.concatenate(rules)
-    stated = pa.array(texts, pa.large_string()).take(np.concatenate(conditions)[order_by(rule)])
-    lists = pa.LargeListArray.from_arrays(np.append(0, np.bincount(rule).cumsum()), stated)
-    return pc.binary_join(lists, pa.scalar(" and ", pa.large_string()))
+        texts = np.array([f" and {text}" for text in _conditions(name, values[name])], object)
+        stated = codes[name] != ANY
+        premises[stated] += texts[codes[name][stated] - MISSING]
+    return pd.Series(premises, dtype="str").str.removeprefix(" and ").replace("", "always")
 
 
 def _conditions(name: Hashable, values: list[Any]) -> Iterator[str]:
