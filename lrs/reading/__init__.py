@@ -4,7 +4,6 @@ import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from lrs.reading.columns import typed_columns
@@ -17,9 +16,9 @@ class Reading(NamedTuple):
 
     frame: pd.DataFrame  # every column, in the file's order; the ignored ones as text
     decision: str
-    ignored: tuple[str, ...]  # those asked for, and an unnamed column of row labels
-    lines: np.ndarray  # each row's line in the file
-    notes: tuple[str, ...]  # what was skipped or merged, in plain words
+    ignored: tuple  # those asked for, and an unnamed column of row labels
+    lines: Any  # each row's line in the file
+    notes: tuple  # what was skipped or merged, in plain words
 
 
 def read_table(path: str | Path, decision: str | None = None, **options: Any) -> Any:
@@ -57,14 +56,13 @@ def read_frame(path: str | Path, decision: str | None = None, **options: Any) ->
     """
     source = Source(decision, **options)
     read_cells(Path(path).expanduser(), source)
-    names = list(source.columns)
     for name in [*source.spoken_for, *source.ignore_case, *source.types]:
         find_name(name, source.columns, "column")
     if clash := {*source.decision, *source.weights} & set(source.ignore):
         raise ValueError(f"column {clash.pop()!r} is needed: take it out of `ignore`")
     # The default decision is the last column, of those that nothing speaks against.
     unfit = source.ignore + source.weights
-    last = min(reversed(names), key=lambda name: (name in unfit, name in source.inputs))
+    last = min(reversed(source.columns), key=lambda name: (name in unfit, name in source.inputs))
     frame = pd.DataFrame(typed_columns(source), copy=False)
     decision = [*source.decision, last][0]
     return Reading(frame, decision, tuple(source.ignore), source.lines, tuple(source.notes))

@@ -7,9 +7,8 @@ round integers, so one pattern splits the lines instead.
 import io
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from lrs.reading.source import Row, Source, check_shape, gather
+from lrs.reading.source import Source, check, gather
 
 QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*["]""")
 WORD = re.compile(
@@ -26,30 +25,26 @@ def read_arff(text: bytes, source: Source) -> None:
     lines = _lines(text, source)
     names, kinds, labels, outputs = [], [], [], []
     for line, (keyword, *words) in lines:
-        match keyword.lower(), words:
-            case "@attribute", [name, "{", *values]:
-                names.append(name)
-                kinds.append("category")
-                labels.append(dict.fromkeys(values))
-            case "@attribute", [name, kind, *_] if kind != "relational":
-                names.append(name)
-                kinds.append("number" if re.match("(?i)numeric|real|integer", kind) else "text")
-                labels.append({})
-            case "@output" | "@outputs", _:
-                outputs = words
-            case "@data", _:
-                break
-            case "@relation" | "@input" | "@inputs", _:
-                pass
-            case _:
-                raise _invalid(line, "it declares no plain attribute")
-    check_shape(text.count(b"\n") - len(names), len(names))
+        keyword = str(keyword).lower()
+        if keyword == "@data":
+            break
+        if keyword == "@attribute" and words[1:] and words[1] != "relational":
+            name, kind, *values = words
+            number = re.match("(?i)numeric|real|integer", kind)
+            names.append(name)
+            kinds.append("category" if kind == "{" else "number" if number else "text")
+            labels.append(dict.fromkeys(values if kind == "{" else ()))
+        elif not re.fullmatch("@(relation|inputs?|outputs?)", keyword):
+            raise _invalid(line, "it declares no plain attribute")
+        elif "output" in keyword:
+            outputs = words
+    check(text.count(b"\n") * len(names), "cells")
     source.fill(names, *gather((_row(*row, labels) for row in lines), len(names)))
     source.declared = dict(zip(source.columns, kinds, strict=True))
     source.inputs = [name for name in source.columns if name not in outputs]
 
 
-def _lines(text: bytes, source: Source) -> Iterator[Row]:
+def _lines(text: bytes, source: Source) -> Iterator:
     for line, content in enumerate(io.BytesIO(text), 1):
         words = [word for word in WORD.findall(content.decode().strip()) if word[:1] != "%"]
         if any(words) and line not in source.skip:
@@ -66,7 +61,7 @@ def _value(line: int, word: str) -> str | None:
     return re.sub(r"\\(.)", lambda found: ESCAPED.get(found[1], found[1]), word[1:-1])
 
 
-def _row(line: int, values: Any, labels: list[dict]) -> Row:
+def _row(line: int, values: list, labels: list) -> tuple:
     """A dense or a sparse row, checked against each attribute's labels."""
     if values[0] == "{":  # pairs of a position and a value; the others are 0, or the first label
         given = dict(zip(values[1::2], values[2::2], strict=False))

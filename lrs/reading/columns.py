@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -45,7 +44,7 @@ def label_key(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
 
 
-def typed_columns(source: Source) -> dict[str, Any]:
+def typed_columns(source: Source) -> dict:
     """Each column as an array for pandas.
 
     The source gives up its columns one by one, so that the table is not held twice.
@@ -90,8 +89,6 @@ def _for_pandas(cells: Any) -> Any:
         return pd.array(cells, "str")
     if cells.type == pa.float64() or (cells.type == pa.int64() and not cells.null_count):
         return np.require(cells, requirements="W")
-    if cells.null_count and pa.types.is_signed_integer(cells.type):
-        cells = cells.cast("int64")
     nullable = NULLABLE.get if cells.null_count else None
     return cells.to_pandas(types_mapper=nullable, date_as_object=False).array.copy()
 
@@ -100,12 +97,12 @@ def _is_text(cells: Any) -> bool:
     return cells.type in (pa.string(), pa.large_string(), pa.string_view())
 
 
-def _without(cells: Any, gaps: list[str]) -> Any:
+def _without(cells: Any, gaps: list) -> Any:
     found = pc.is_in(cells, pa.array(gaps, cells.type))
     return pc.if_else(found, None, cells) if pc.any(found).as_py() else cells
 
 
-def _fractions(cells: Any, mark: str, gaps: list[str]) -> Any:
+def _fractions(cells: Any, mark: str, gaps: list) -> Any:
     """A short cut for plain decimal fractions, which spares finding the distinct ones."""
     cells = _without(pc.ascii_trim_whitespace(cells), [*gaps, "NA"])
     if mark == ",":  # a point becomes what is no number
@@ -114,24 +111,21 @@ def _fractions(cells: Any, mark: str, gaps: list[str]) -> Any:
         numbers = cells.cast("double")
     except pa.ArrowInvalid:
         return None
-    # Whatever may be a second spelling, as 07.5 and 1.10 are, or lose digits, goes the long way.
-    sizes, cells = abs(numbers.drop_null().to_numpy()), cells.drop_null()
-    if ((sizes >= 1e15) | (sizes >= 1) & pc.starts_with(cells, "0")).any():
-        return None
-    if (sizes[pc.ends_with(cells, "0")].round(9) % 1).any():  # 1e-10 is no second spelling
-        places = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, "."))
-        return None if np.ptp(places.to_numpy()) else numbers
-    return numbers
+    # Second spellings, as 07.5 and 1.10 may be, and numbers that lose digits go the long way.
+    sizes = abs(numbers.drop_null().to_numpy())
+    odd = (sizes >= 1e15) | (sizes >= 1) & pc.starts_with(cells.drop_null(), "0")
+    twins = len(cells[:1000].unique()) > len(numbers[:1000].unique())
+    return None if twins or odd.any() else numbers
 
 
-def _matching(pattern: str, words: Iterable[str]) -> set[str]:
+def _matching(pattern: str, words: Any) -> set:
     return set(filter(re.compile(pattern).fullmatch, words))
 
 
 class Column:
     """A column of text: its distinct values, `text`, and each row's position among them."""
 
-    def __init__(self, name: str, cells: Any, gaps: list[str], source: Source) -> None:
+    def __init__(self, name: str, cells: Any, gaps: list, source: Source) -> None:
         encoded = cells.dictionary_encode().combine_chunks()
         text = encoded.dictionary.cast("large_string")
         if not source.declared:
@@ -141,7 +135,7 @@ class Column:
         self.name, self.source = name, source
         self.codes, self.text = encoded.indices, _without(text, gaps)
 
-    def typed(self, kind: str | None, marks: set[str]) -> Any:
+    def typed(self, kind: str | None, marks: set) -> Any:
         """What each distinct value means: as "number", "text", "category", or by its look."""
         if kind == "text":
             return self.text
@@ -174,10 +168,10 @@ class Column:
         elif not (meaning := self._numbers(known, bool(kind), marks)):
             if free or len(set(map(label_key, words))) == len(words):
                 return self.text
-            meaning = self._labels()
+            meaning = self._labels(words)
         return pa.array(map(meaning.get, cells))
 
-    def _numbers(self, words: set[str], declared: bool, marks: set[str]) -> Any:
+    def _numbers(self, words: set, declared: bool, marks: set) -> Any:
         """Each word's number; its text if some codes would merge or lose digits; or None."""
         point, comma = (
             _matching(SIGNED.format(POINT), words),
@@ -209,7 +203,7 @@ class Column:
             self.source.notes.append(f"Merged equal numbers in {self.name!r}: {listed(twins, 6)}.")
         return numbers
 
-    def _settle(self, doubt: set[str], marks: set[str]) -> str:
+    def _settle(self, doubt: set, marks: set) -> str:
         """The decimal mark that explains 1.234 or 1,234, given those that other columns show."""
         if "," not in "".join(doubt) and self.source.separator not in (";", "\t"):
             marks = marks | {"."}
@@ -220,15 +214,16 @@ class Column:
             )
         return self.source.decimal or min(marks)
 
-    def _refuse_slips(self, numbers: set[str], words: set[str], declared: bool) -> None:
+    def _refuse_slips(self, numbers: set, words: set, declared: bool) -> None:
         """Refuse a few words in a column of numbers."""
-        counts = self._counts()
+        counts = Counter(self._cells())
         rows = [counts[word] for word in words]
         scale = len(numbers) <= FEW and min(rows) >= max(FEW, len(self.codes) / 20)  # 2, 4, more
         codes = len(_matching(r"[^\W\d].*\d.*", words)) > FEW  # 17599, PC 17609
-        mostly = sum(counts[number] for number in numbers) >= sum(rows)
-        few = len(numbers) > FEW and len(words) <= 3
-        if declared or ((mostly or few) and not scale and not codes):
+        mostly = 2 * sum(rows) <= len(self.codes) - counts[None]
+        if declared or (
+            (mostly or (len(numbers) > FEW and len(words) <= 3)) and not (scale or codes)
+        ):
             line, cell = self._cite(words)
             raise ValueError(
                 f"column {self.name!r} holds numbers, but also {cell}: correct it, list that value "
@@ -237,11 +232,11 @@ class Column:
                 * (not declared)
             )
 
-    def _labels(self) -> dict[str, str]:
+    def _labels(self, words: Any) -> dict:
         """Each word's most frequent spelling, or in a tie its plainest."""
-        usual: dict[str, str] = {}
-        counts = self._counts()
-        words = sorted(counts, key=lambda word: (-counts[word], word != label_key(word)))
+        usual: dict = {}
+        counts = Counter(self._cells())
+        words = sorted(words, key=lambda word: (-counts[word], word != label_key(word), word))
         labels = {word: usual.setdefault(label_key(word), word) for word in words}
         merged = {word: label for word, label in labels.items() if word != label}
         for word, label in merged.items():
@@ -254,11 +249,10 @@ class Column:
         )
         return labels
 
-    def _counts(self) -> dict[str, int]:
-        counts = self.text.take(self.codes).drop_null().value_counts()
-        return {pair["values"]: pair["counts"] for pair in counts.to_pylist()}
+    def _cells(self) -> list:
+        return self.text.take(self.codes).to_pylist()
 
-    def _agree(self, these: set[str], those: set[str], what: str, more: str = "") -> None:
+    def _agree(self, these: set, those: set, what: str, more: str = "") -> None:
         if these and those:
             (_, one), (_, other) = sorted(map(self._cite, (these, those)))
             raise ValueError(
@@ -266,8 +260,8 @@ class Column:
                 f"or list the column in `categories` to keep them apart{more}"
             )
 
-    def _cite(self, words: set[str]) -> tuple[int, str]:
+    def _cite(self, words: set) -> tuple:
         """The line of the first cell that holds one of these words, and that cell in words."""
-        cells = zip(self.source.lines, self.text.take(self.codes).to_pylist(), strict=True)
+        cells = zip(self.source.lines, self._cells(), strict=True)
         line, word = next(cell for cell in cells if cell[1] in words)
         return line, f"{word[:80]!r} in {self.source.unit} {line}"

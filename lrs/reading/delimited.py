@@ -3,18 +3,18 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from lrs.reading.layout import HEAD, filled, find_header, tidy
-from lrs.reading.source import Row, Source, check_shape, gather
+from lrs.reading.source import Source, check, gather
 
 # Rseslib's two forms, and that of LERS.
 DECLARATIONS = (
@@ -35,7 +35,7 @@ def read_delimited(text: bytes, source: Source, uci: bool) -> None:
         source.separator = _separator(text, source, uci)
     last, header = find_header(_rows(text, source), source, uci)
     count = text.count(b"\n") + (not text.endswith(b"\n"))
-    check_shape(count, len(header))
+    check(count * len(header), "cells")
     columns = _regular(text, source.separator, last, len(header))
     lines: Any = np.arange(last, count) + 1
     if not columns or len(columns[0]) != len(lines):
@@ -50,17 +50,18 @@ def _separator(text: bytes, source: Source, uci: bool) -> str:
     lines = re.findall(r".*\S.*", head)
     if not lines or lines[0] in source.types:
         return ","
-    counts = {sign: [line.count(sign) for line in lines] for sign in "\t;,|"}
-    most = max(map(np.count_nonzero, counts.values()))
-    if 2 * most <= len(lines) and " " in lines[0].strip() and " " in lines[-1].strip():
+    counts = pd.DataFrame({sign: [line.count(sign) for line in lines] for sign in "\t;,|"})
+    split = (counts > 0).sum()
+    if 2 * split.max() <= len(lines) and " " in lines[0].strip() and " " in lines[-1].strip():
         return " "
-    likely = [sign for sign in counts if 2 * np.count_nonzero(counts[sign]) > most]
+    likely = counts.loc[:, 2 * split > split.max()]
+    # The lines that a sign splits into as many cells as it does the next.
+    steady = (likely > 0) & (likely == likely.shift(-1))
 
     def score(sign: str) -> tuple:
-        first = np.flatnonzero(counts[sign])[0]
-        # A decimal comma first appears in a line that another sign splits as it does the header.
-        late = first and any(counts[s][first - 1] == counts[s][first] > 0 for s in likely)
-        return not late, -counts[sign][first:].count(0), -first, max(Counter(counts[sign]).values())
+        first = (likely[sign] > 0).idxmax()
+        late = first and steady.loc[first - 1].any()  # as a decimal comma is, under the header
+        return not late, split[sign] + first, split[sign], steady[sign].sum()
 
     best = max(likely, key=score, default=",")
     return " " if uci and best == "\t" and "  " in head else best  # UCI pads with both
@@ -71,7 +72,7 @@ def _regular(text: bytes, separator: str, skip: int, width: int) -> list:
     unclosed = text.count(b'"', text.rfind(b"\n", 0, -1)) % 2  # Arrow would close it
     if separator == " " or unclosed or (b'"' in text and f'{separator} "'.encode() in text):
         return []
-    types = {str(at): "string" for at in range(width)}
+    types = {f"f{at}": "string" for at in range(width)}
     with suppress(pa.ArrowInvalid):
         return read_csv(
             pa.BufferReader(text),
@@ -82,9 +83,9 @@ def _regular(text: bytes, separator: str, skip: int, width: int) -> list:
     return []
 
 
-def _rows(text: bytes, source: Source) -> Iterator[Row]:
+def _rows(text: bytes, source: Source) -> Iterator:
     """Each row with the number of its first line. One that is not wanted has no cells."""
-    taken: list[str] = []
+    taken: list = []
     line, separator = 1, source.separator
 
     def lines() -> Iterator[str]:
@@ -109,7 +110,7 @@ def _rows(text: bytes, source: Source) -> Iterator[Row]:
         ) from None
 
 
-def _even(rows: Iterator[Row], last: int, header: list[str]) -> Iterator[Row]:
+def _even(rows: Iterator, last: int, header: list) -> Iterator:
     """The rows below the header, as long as each has a cell for every name and nothing beyond."""
     least = np.flatnonzero(header)[-1] + 1
     for line, cells in rows:
@@ -117,7 +118,7 @@ def _even(rows: Iterator[Row], last: int, header: list[str]) -> Iterator[Row]:
             continue
         if (len(cells) < least or filled(cells[len(header) :])) and filled(cells):
             raise ValueError(
-                f"line {line} has {len(cells)} cell{'s' * (len(cells) > 1)} where the table has "
+                f"line {line} has {len(cells)} cells where the table has "
                 f"{least} columns ({', '.join(cells)[:60]!r}): correct it (an empty cell needs "
                 f"its separator, a separator in a cell needs quotes), or add {line} to `skip`; "
                 "if the table starts further down, set `header` to its first line"

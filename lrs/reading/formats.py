@@ -7,12 +7,14 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import webencodings
 
 from lrs.reading.arff import read_arff
 from lrs.reading.delimited import read_delimited
-from lrs.reading.source import Source, check, check_shape, find_name
+from lrs.reading.source import Source, check, find_name
 from lrs.reading.workbook import read_workbook
 
 CONVERT = "save the table as CSV, xlsx or Parquet"
@@ -43,28 +45,29 @@ def read_cells(path: Path, source: Source) -> None:
         if type(error) is ValueError or isinstance(error, MemoryError | PermissionError):
             raise
         raise ValueError(
-            f"{path.name} is damaged, or is not what its name says "
-            f"({' '.join(str(error).split())}): save it again, or rename it"
+            f"{path.name} is damaged, or is not what its name says ({error!r}): rename it, or "
+            "save it again (a workbook not as Strict Open XML, a matrix with MATLAB's option -v7)"
         ) from error
 
 
 def _utf8(file: Any, encoding: str) -> bytes:
     """A file's text as UTF-8 with LF. It goes a block at a time, so that it is held only once."""
     text, newlines = io.BytesIO(), io.IncrementalNewlineDecoder(None, True)
-    blocks, start = iter(lambda: file.read(1_000_000), b""), file.peek(1000)[:1000]
+    blocks, start = iter(lambda: file.read(1_000_000), b""), file.peek(1000)
     try:
         codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
         for block in webencodings.iter_decode(blocks, codec, "strict")[0]:
             text.write(newlines.decode(block).encode())
             check(text.tell(), "bytes of text")
-        if b"\0" not in text.getvalue()[:2]:
-            return text.getvalue()
-        line = 1
     except LookupError:
         raise ValueError(f"unknown `encoding` {encoding!r}: give Python's name for it") from None
     except UnicodeDecodeError as error:
         line = (text.getvalue() + error.object[: error.start]).count(b"\n") + 1
-    if b"\0" in start and not re.match(rb"\0?([ -~]\0){2}", start):  # UTF-16 has NULs too
+    else:
+        if b"\0" not in text.getvalue()[:2]:
+            return text.getvalue()
+        line = 1
+    if re.match(rb"(?s)(?!\0?([ -~]\0){2}).{0,1000}\0", start):  # NULs, but not those of UTF-16
         raise ValueError(f"the file is not text: {CONVERT}")
     raise ValueError(
         f"line {line} is not {encoding} text: save the file as UTF-8, or set `encoding` to the one "
@@ -77,39 +80,34 @@ def _parquet(path: Path, source: Source) -> None:
     from pyarrow.dataset import dataset
 
     files = dataset(path, partitioning="hive")
-    check_shape(files.count_rows(), len(files.schema))
+    check(files.count_rows() * len(files.schema), "cells")
     # pandas stores its index last, where it would be taken for the decision.
     index = (files.schema.pandas_metadata or {}).get("index_columns", [])
     names = [name for name in files.schema.names if not re.match(r"__\w*index\w*__$", name)]
     table = files.to_table(sorted(names, key=lambda name: name not in index))
-    source.unit = "record"
-    source.fill(table.column_names, table.columns, range(1, len(table) + 1))
+    source.fill(table.column_names, table.columns)
     source.declared = dict.fromkeys(source.columns, "text")
     source.inputs = re.findall("([^/=]+)=", files.files[0])  # folders such as year=2024
 
 
 def _matlab(path: Path, source: Source) -> None:
-    from scipy import io, sparse
+    from scipy.io import loadmat, whosmat
+    from scipy.sparse import csc_array
 
-    if io.matlab.matfile_version(path)[0] == 2:
-        raise ValueError("cannot read MATLAB's format 7.3: save the matrix with the option -v7")
-    matrices = {
-        name: shape
-        for name, shape, kind in io.whosmat(path)
-        if len(shape) == 2 and max(shape) > 1 and kind not in ("cell", "char", "struct")
+    sizes = {
+        name: np.prod(shape) for name, shape, kind in whosmat(path) if kind not in ("char", "cell")
     }
-    if not source.sheet and len(matrices) != 1:
+    check(sum(sizes.values()), "cells")
+    names = source.sheet.split(",") if source.sheet else [name for name in sizes if sizes[name] > 1]
+    if len(names) != 1 and not source.sheet:
         raise ValueError(
-            f"the file has the matrices {list(matrices)}, where a table is one: set `sheet` to "
-            "its name, or to several names with commas between them, the decision's last"
+            f"the file has the matrices {names}, where a table is one: set `sheet` to its name, "
+            "or to several names with commas between them, the decision's last"
         )
-    columns = []
-    for name in source.sheet.split(",") if source.sheet else matrices:
-        check_shape(*matrices[find_name(name, matrices, "matrix")])
-        matrix = io.loadmat(path)[name]
-        for values in (matrix.toarray() if sparse.issparse(matrix) else matrix).T:
-            whole = all(abs(values) < 1e15) and not any(values % 1)  # even classes are doubles
-            columns.append(pa.array(values.astype(int if whole else float)))
-    table = pa.table(columns, [f"column_{at + 1}" for at in range(len(columns))])
-    source.unit = "record"
-    source.fill(table.column_names, table.columns, range(1, len(table) + 1))
+    file = loadmat(path)
+    matrix = np.hstack(
+        [csc_array(file[find_name(name, sizes, "matrix")]).toarray() for name in names]
+    )
+    # MATLAB holds even classes as doubles.
+    columns = [pa.array(pd.Series(values, dtype=float).convert_dtypes()) for values in matrix.T]
+    source.fill([f"column_{at + 1}" for at in range(len(columns))], columns)

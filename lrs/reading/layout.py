@@ -1,14 +1,13 @@
 """Where the table lies in a text or a sheet: which line names the columns, and which are rows."""
 
 import re
-from collections.abc import Iterable, Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from lrs.reading.source import Row, Source, clean
+from lrs.reading.source import Source, clean
 from lrs.support.messages import listed
 
 HEAD = 100  # the layout is judged from this many lines
@@ -23,14 +22,14 @@ ORANGE = (
 )
 
 
-def filled(cells: Sequence[str]) -> int:
+def filled(cells: list) -> int:
     return sum(map(bool, map(str.strip, cells)))
 
 
 class Line:
     """How a line compares with the rows under it."""
 
-    def __init__(self, cells: Sequence[str], rows: list) -> None:
+    def __init__(self, cells: list, rows: list) -> None:
         self.numbers = list(filter(is_number, cells))
         self.recurring = []  # cells that come again in their column
         self.headings = 0  # words above numbers
@@ -48,7 +47,7 @@ class Line:
         self.numeric = len(self.numbers) > self.headings
 
 
-def find_header(rows: Iterable[Row], source: Source, uci: bool = False) -> tuple[int, list[str]]:
+def find_header(rows: Any, source: Source, uci: bool = False) -> tuple:
     """The line after which the rows begin, and the names of the columns."""
     wanted = ((line, cells) for line, cells in rows if source.wants(line) and filled(cells))
     head = {
@@ -66,7 +65,9 @@ def find_header(rows: Iterable[Row], source: Source, uci: bool = False) -> tuple
     line = min(head) if uci or source.header == 0 else _below_titles(head, source)
     names, *body = (cells for at, cells in head.items() if at >= line)
     first, spaces = Line(names, body), source.separator == " "
-    counting = _counts(first.numbers) and all(map(is_number, first.recurring))
+    # Names that count are pandas' 0, 1, 2, ..., or years.
+    numbered = re.match(r"(0|19\d\d|20\d\d)( \d+)+$", " ".join(first.numbers))
+    counting = numbered and {*np.diff(list(map(int, first.numbers)))} == {1}
     matrix = spaces and line == min(head) and first.numeric and not counting
     if source.header == 0 or matrix or (uci and 2 * first.headings <= len(names)):
         width = max(np.flatnonzero(cells)[-1] for cells in head.values())
@@ -89,7 +90,7 @@ def find_header(rows: Iterable[Row], source: Source, uci: bool = False) -> tuple
                 f"`skip` if it holds units, or set `header` to {line} if it is a row"
             )
     recurs = not first.headings and 2 * len(first.recurring) > filled(names)
-    if counting and len(names) > 2 and not spaces:
+    if counting and len(names) > 2 and not spaces and all(map(is_number, first.recurring)):
         source.notes.append(
             f"Took {listed(names, 4)} as names; if they are a row, set `header` to 0."
         )
@@ -102,13 +103,7 @@ def find_header(rows: Iterable[Row], source: Source, uci: bool = False) -> tuple
     return line, names
 
 
-def _counts(numbers: list[str]) -> bool:
-    """Whether these are pandas' names 0, 1, 2, ..., or years."""
-    start = re.match(r"(0|19\d\d|20\d\d) ", " ".join(numbers))
-    return bool(start and numbers == [str(int(start[1]) + at) for at in range(len(numbers))])
-
-
-def _below_titles(head: dict[int, list[str]], source: Source) -> int:
+def _below_titles(head: dict, source: Source) -> int:
     """The first line that is full enough to be the header."""
     width = sorted(map(filled, head.values()))[-2:][0]  # the widest line may be ragged
     for line, cells in head.items():
@@ -120,7 +115,7 @@ def _below_titles(head: dict[int, list[str]], source: Source) -> int:
     return line
 
 
-def tidy(source: Source, header: dict[int, str], columns: list, lines: Any) -> dict[int, str]:
+def tidy(source: Source, header: dict, columns: list, lines: Any) -> dict:
     """Fill the source, drop what is no data, and refuse what may not be.
 
     `header` has the names as typed, and the result the names as given, by position.
@@ -129,7 +124,19 @@ def tidy(source: Source, header: dict[int, str], columns: list, lines: Any) -> d
     source.fill(names.values(), columns, lines)
     columns.clear()  # so that each can be freed once it has its type
     source.drop(_rows_like(source, [""] * len(names)), "as empty")
-    _drop_headers(source, list(header.values()))
+    repeats = _rows_like(source, list(header.values()))
+    if len(repeats):  # they are headers only where they put words among numbers
+        first = Line(
+            list(header.values()), [_row(source, at) for at in range(len(source.lines))[:HEAD]]
+        )
+        if first.headings and not first.recurring:
+            source.drop(repeats, "as a header")
+        elif not (first.recurring or first.numeric or source.header is not None):
+            again = listed(source.lines[repeats].tolist(), HEAD)
+            raise ValueError(
+                f"the header comes again in {source.unit} {again}: add {again} to `skip`, or set "
+                f"`header` to the {source.unit} of the names to keep such rows"
+            )
     for at, name in names.items():
         if not header[at] and name not in [*source.spoken_for, *source.types]:
             _settle_unnamed(source, name)
@@ -137,7 +144,7 @@ def tidy(source: Source, header: dict[int, str], columns: list, lines: Any) -> d
     return names
 
 
-def _rows_like(source: Source, cells: list[str]) -> np.ndarray:
+def _rows_like(source: Source, cells: list) -> np.ndarray:
     """The positions of the rows that hold just these cells."""
     rows = np.arange(len(source.lines))
     for cell, column in zip(cells, source.columns.values(), strict=True):
@@ -147,26 +154,8 @@ def _rows_like(source: Source, cells: list[str]) -> np.ndarray:
     return rows
 
 
-def _row(source: Source, at: int) -> list[str]:
+def _row(source: Source, at: int) -> list:
     return [clean(column[at]) for column in source.columns.values()]
-
-
-def _drop_headers(source: Source, names: list[str]) -> None:
-    """A row that equals the header is a repeat of it only where it has words among numbers."""
-    rows = _rows_like(source, names)
-    if not len(rows):
-        return
-    header = Line(names, [_row(source, at) for at in range(len(source.lines))[:HEAD]])
-    if header.recurring or header.numeric:
-        return
-    if header.headings:
-        source.drop(rows, "as a header")
-    elif source.header is None:
-        lines = listed(source.lines[rows].tolist(), 200)
-        raise ValueError(
-            f"the header comes again in {source.unit} {lines}: add {lines} to `skip`, or set "
-            f"`header` to the {source.unit} of the names to keep such rows"
-        )
 
 
 def _settle_unnamed(source: Source, name: str) -> None:

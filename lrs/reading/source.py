@@ -1,9 +1,8 @@
 """A file that is being read: what the user says about it, and what has been found so far."""
 
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Any
@@ -14,12 +13,10 @@ from pandas.api.types import is_list_like
 
 from lrs.support.messages import known, listed
 
-Row = tuple[int, Sequence[Any]]  # a line's number and its cells
 LISTS = "decision", "weights", "categories", "ignore", "ignore_case", "missing", "skip"
 LIMITS = {
     "bytes of text": 2e9,
     "bytes of unpacked workbook": 5e8,
-    "columns": 5e4,
     "cells": 5e8,
 }
 
@@ -46,26 +43,26 @@ class Source:
             given = getattr(self, name)
             values = given if is_list_like(given) else [given]
             setattr(self, name, [clean(value) for value in values if value is not None])
-        self.skip = {line for span in self.skip for line in _lines(span)}
+        spans = [list(map(int, span.split("-"))) for span in self.skip]  # 7, or "3-7"
+        self.skip = {line for span in spans for line in range(span[0], span[-1] + 1)}
         self.types = self.types or {}
         self.spoken_for = [*self.decision, *self.weights, *self.categories, *self.ignore]
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"`decimal` is '.' or ',', not {self.decimal!r}")
-        if not isinstance(self.header, int | None) or (self.header or 0) < 0:
-            raise ValueError(f"`header` is a line's number, or 0 for none, not {self.header!r}")
+        self.header = self.header and int(self.header)
 
-        self.notes: list[str] = []
+        self.notes: list = []
         self.unit = "line"  # what `lines` counts; or "row", or "record"
         self.separator = ""
         self.declared: dict = {}  # "number", "text" or "category", if the format has types
-        self.inputs: list[str] = []  # columns that the file does not mean as its decision
+        self.inputs: list = []  # columns that the file does not mean as its decision
 
     def wants(self, line: int) -> bool:
         """Whether a line may be the header or a row."""
         return line >= (self.header or 0) and line not in self.skip
 
-    def fill(self, names: Iterable[str], columns: list, lines: Any) -> None:
-        """Take the table's cells, as Arrow arrays, and the line of each row."""
+    def fill(self, names: Any, columns: list, lines: Any = None) -> None:
+        """Take the table's cells, as Arrow arrays, and each row's line if it has one."""
         names = list(map(clean, names))
         for name, count in Counter(names).items():
             if count > 1:
@@ -73,6 +70,8 @@ class Source:
                     f"{count} columns have the duplicate name {name!r}: rename them, or set "
                     f"`header` to the {self.unit} that names the columns (0 if none does)"
                 )
+        if lines is None:
+            self.unit, lines = "record", np.arange(len(columns[0])) + 1
         self.columns, self.lines = dict(zip(names, columns, strict=True)), np.array(lines)
         self.drop(np.flatnonzero(np.isin(self.lines, list(self.skip))), "on request")
 
@@ -87,12 +86,6 @@ class Source:
             raise ValueError("the file has no rows")
 
 
-def _lines(span: str) -> range:
-    if not (ends := re.fullmatch(r"(\d+)-?(\d*)", span)):
-        raise ValueError(f"`skip` takes lines, as in 7 or 3-7, not {span!r}")
-    return range(int(ends[1]), int(ends[2] or span) + 1)
-
-
 def clean(value: object) -> str:
     """Text without what cannot be seen: outer spaces, and the way an accent is stored."""
     text = str(value).replace("\xa0", " ").replace("\u202f", " ")
@@ -104,10 +97,10 @@ def find_name(name: object, names: Any, what: str) -> Any:
     return known(clean(name), names, what)
 
 
-def gather(rows: Iterator[Row], width: int) -> tuple[list, list[int]]:
-    """Rows as columns of that width, and their lines. A batch at a time spares memory."""
+def gather(rows: Iterator, width: int) -> tuple:
+    """Pairs of a line and its cells, as columns and lines. A batch at a time spares memory."""
     columns: list = [[] for _ in range(width)]
-    lines: list[int] = []
+    lines: list = []
     while batch := dict(islice(rows, 2000)):
         lines += batch
         for chunks, *values in islice(zip_longest(columns, *batch.values(), fillvalue=""), width):
@@ -122,8 +115,3 @@ def check(count: int, what: str) -> None:
             f"the file is too large, with over {LIMITS[what]:,.0f} {what}: read a part of it, or "
             "load it yourself and use lrs.DecisionTable or lrs.distributed"
         )
-
-
-def check_shape(rows: int, columns: int) -> None:
-    check(columns, "columns")
-    check(rows * columns, "cells")

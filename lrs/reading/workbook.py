@@ -2,13 +2,14 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from lrs.reading.layout import HEAD, find_header, tidy
-from lrs.reading.source import Source, check, check_shape, clean, find_name, gather
+from lrs.reading.source import Source, check, gather
+from lrs.support.messages import known
 
 # openpyxl's streaming mode reports none of these, and its other mode holds every cell.
 MERGED = r'<(?:\w+:)?mergeCell ref="(\w+:\w+)"'
@@ -20,10 +21,8 @@ def read_workbook(path: Path, source: Source) -> None:
     source.unit = "row"
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles
         rows, xml = (_xlsx if path.suffix.lower() in (".xlsx", ".xlsm") else _other)(file, source)
-    while rows and not rows[-1]:
-        rows.pop()
     used = sorted(set().union(*rows))  # one stray cell may lie thousands of columns out
-    check_shape(len(rows), len(used))
+    check(len(rows) * len(used), "cells")
     lines = [(line, [cells.get(at, "") for at in used]) for line, cells in enumerate(rows, 1)]
     last, header = find_header(lines, source)
     names = tidy(
@@ -34,7 +33,7 @@ def read_workbook(path: Path, source: Source) -> None:
     source.notes += [f"Read the hidden column {name!r} too." for name in source.inputs]
 
 
-def _xlsx(file: Any, source: Source) -> tuple[list, str]:
+def _xlsx(file: Any, source: Source) -> tuple:
     """The rows of the sheet, and its XML.
 
     Calamine is faster, but holds the whole rectangle out to the farthest cell, which can take
@@ -50,8 +49,6 @@ def _xlsx(file: Any, source: Source) -> tuple[list, str]:
     for sheet in book.wb.worksheets:
         sheet.reset_dimensions()  # some programs state them wrongly, which would cut rows off
         sheets[sheet.title] = sheet.sheet_state == "visible"
-    if not sheets:
-        raise ValueError("cannot read Strict Open XML: save the file as an ordinary xlsx workbook")
     title, rows = _choose(sheets, lambda title: book.wb[title].values, source)
     parts = {entry.name: link.target for entry, link in book.parser.find_sheets()}
     xml = book.archive.read(parts[title]).decode()
@@ -68,7 +65,7 @@ def _xlsx(file: Any, source: Source) -> tuple[list, str]:
             )
 
     # A merged cell repeats downwards, and across too unless it is a title or a remark.
-    header = rows.index(max(rows, key=len)) + 1 if rows else 0
+    header = rows.index(max(rows, key=len)) + 1
     for left, top, right, bottom in map(range_boundaries, re.findall(MERGED, xml)):
         if top <= len(rows) and left in (first := rows[top - 1]):
             end = right if top > header and len(first) > 1 else left
@@ -77,7 +74,7 @@ def _xlsx(file: Any, source: Source) -> tuple[list, str]:
     return rows, xml
 
 
-def _other(file: Any, source: Source) -> tuple[list, str]:
+def _other(file: Any, source: Source) -> tuple:
     """The rows of an xls, xlsb or ods sheet."""
     from python_calamine import SheetVisibleEnum, load_workbook
 
@@ -91,26 +88,27 @@ def _other(file: Any, source: Source) -> tuple[list, str]:
     return _choose(sheets, rows, source)[1], ""
 
 
-def _choose(visible: dict[str, bool], rows: Callable, source: Source) -> tuple[str, list]:
+def _choose(visible: dict, rows: Callable, source: Source) -> tuple:
     """The sheet that was asked for, or else the one visible sheet that holds a table."""
-    if source.sheet:
-        titles = {clean(title): title for title in visible}
-        title = titles[find_name(source.sheet, titles, "sheet")]
-    else:
-        tables = [
-            title
-            for title in filter(visible.get, visible)
-            if sum(len(_cells(row, source)) > 1 for row in islice(rows(title), HEAD)) > 1
-        ]
-        if len(tables) > 1:
-            raise ValueError(f"several sheets hold a table: set `sheet` to one of {tables}")
-        title = [*tables, *visible][0]
+    tables = [
+        title
+        for title in filter(visible.get, visible)
+        if sum(len(_cells(row, source)) > 1 for row in islice(rows(title), HEAD)) > 1
+    ]
+    if len(tables) > 1 and not source.sheet:
+        raise ValueError(f"several sheets hold a table: set `sheet` to one of {tables}")
+    title: Any = known(source.sheet or [*tables, *visible][0], visible, "sheet")
     if len(visible) > 1:
         source.notes.append(f"Read the sheet {title!r}.")
-    return title, [_cells(row, source) for row in rows(title)]
+    cells = [_cells(row, source) for row in rows(title)]
+    while cells and not cells[-1]:
+        cells.pop()
+    if not cells:
+        raise ValueError("the sheet is empty: it has no rows")
+    return title, cells
 
 
-def _cells(row: Iterable, source: Source) -> dict[int, str]:
+def _cells(row: Any, source: Source) -> dict:
     """A row's filled cells by their column, counted from 1."""
     cells = {}
     for at, value in enumerate(row, 1):

@@ -209,7 +209,7 @@ def test_a_hidden_column_is_not_the_default_decision(read):
 
 
 def test_a_stray_cell_far_out_does_not_widen_the_table(read, monkeypatch):
-    monkeypatch.setitem(LIMITS, "columns", 4)
+    monkeypatch.setitem(LIMITS, "cells", 12)
     assert read(written(lambda sheet: sheet.write("XFD3", " ")), "t.xlsx").frame.shape == (2, 3)
     remark = written(lambda sheet: sheet.write("XFD3", "check"))
     assert read(remark, "t.xlsx", ignore="column_16384").decision == "b"
@@ -333,7 +333,6 @@ def test_damaged_files(read, name, content, cause):
     [
         ("bytes of text", 1000, "t.csv.gz"),
         ("bytes of unpacked workbook", 1000, "t.xlsx"),
-        ("columns", 4, "t.csv.gz"),
         *[("cells", 3, name) for name in ("t.csv.gz", "t.xlsx", "t.parquet", "t.arff")],
     ],
 )
