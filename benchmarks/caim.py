@@ -1,4 +1,4 @@
-"""CAIM against caimcaim."""
+"""CAIM against caimcaim. Its growth on many classes is in the suite ``growth``."""
 
 from functools import partial
 
@@ -11,10 +11,13 @@ from benchmarks.timing import seconds
 
 
 def measure():
-    for shape in (Shape(rows, 20, dtype="float", planted=True) for rows in (500, 5000)):
-        frame = shape.frame()
-        ours, coarse = seconds(partial(lrs.DecisionTable(frame).discretize, "caim"))
-        peer, schemes = time_outside("caimcaim", frame)
+    shapes = [Shape(rows, 20, dtype="float", planted=True) for rows in (500, 5000)]
+    frames = [shape.frame() for shape in shapes]
+    theirs = time_outside("caimcaim", frames)
+    for shape, frame, (peer, schemes) in zip(shapes, frames, theirs, strict=True):
+        cut = partial(lrs.DecisionTable(frame).discretize, "caim")
+        coarse = cut()  # compiles
+        ours, _ = seconds(cut)
         # caimcaim cuts at observed values and lists the two ends too, so compare the bins.
         agree = sum(
             np.array_equal(

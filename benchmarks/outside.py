@@ -1,9 +1,10 @@
-"""Times scikit-rough or caimcaim on one table. It runs in their own environment."""
+"""Times scikit-rough or caimcaim on tables. It runs in their own environment."""
 
 import contextlib
 import io
 import json
 import sys
+from functools import partial
 
 import numpy as np
 
@@ -26,11 +27,9 @@ def caimcaim(x, y):
 
 
 if __name__ == "__main__":
-    peer, data = (
-        {"scikit-rough": scikit_rough, "caimcaim": caimcaim}[sys.argv[1]],
-        np.load(sys.argv[2]),
-    )
-    x, y = data["x"], data["y"]
-    peer(x[:100], y[:100])  # imports and compiles
-    time, answer = seconds(peer, lambda: (x, y))
-    print(json.dumps([time, answer], default=lambda value: value.tolist()))
+    peer = {"scikit-rough": scikit_rough, "caimcaim": caimcaim}[sys.argv[1]]
+    for data in map(np.load, sys.argv[2:]):
+        x, y = data["x"], data["y"]
+        peer(np.asfortranarray(x[:100]), y[:100])  # imports and compiles
+        found = seconds(partial(peer, x, y), budget=0.5)
+        print(json.dumps(found, default=lambda value: value.tolist()))

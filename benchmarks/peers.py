@@ -30,10 +30,14 @@ def versions():
     return ", ".join(f"{n} {names[n]}" for n in ("polars", "duckdb", "scikit_rough", "caimcaim"))
 
 
-def time_outside(peer, frame):
-    """The peer's time and answer, on arrays in the column-major order that suits it."""
+def time_outside(peer, frames):
+    """The peer's time and answer for each frame, on arrays in the column-major order that suits it.
+
+    One process takes them all, so that the peer is imported and compiled only once.
+    """
     with TemporaryDirectory() as folder:
-        path = Path(folder, "table.npz")
-        np.savez(path, x=np.asfortranarray(frame.iloc[:, :-1]), y=frame.iloc[:, -1])
-        command = [PYTHON, "-W", "ignore", "-m", "benchmarks.outside", peer, path]
-        return json.loads(subprocess.check_output(command, cwd=ROOT))
+        paths = [Path(folder, f"{number}.npz") for number in range(len(frames))]
+        for path, frame in zip(paths, frames, strict=True):
+            np.savez(path, x=np.asfortranarray(frame.iloc[:, :-1]), y=frame.iloc[:, -1])
+        command = [PYTHON, "-W", "ignore", "-m", "benchmarks.outside", peer, *paths]
+        return list(map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines()))

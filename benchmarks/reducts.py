@@ -27,22 +27,24 @@ SERIES = {
         Shape(300 * K, 10, 6, classes=5, planted=True),
     ],
 }
+briefly = partial(seconds, budget=0.5)
 
 
 def measure():
     for series, shapes in SERIES.items():
-        for shape in shapes:
-            frame = shape.frame()
+        frames = [shape.frame() for shape in shapes]
+        outside = time_outside("scikit-rough", frames)
+        for shape, frame, (peer, theirs) in zip(shapes, frames, outside, strict=True):
             table = lrs.DecisionTable(frame)
-            built, found = seconds(lrs.reduct, lambda f=frame: [lrs.DecisionTable(f)])
-            peer, theirs = time_outside("scikit-rough", frame)
+            found = lrs.reduct(table)  # compiles what this shape needs
+            built, _ = briefly(lrs.reduct, lambda f=frame: [lrs.DecisionTable(f)])
             theirs = [table.attributes[position] for position in theirs]
             assert lrs.is_reduct(table, found.attributes)
             yield described(shape, series) | {
                 "built": built,
-                "from_pandas": seconds(lambda f=frame: lrs.reduct(lrs.DecisionTable(f)))[0],
+                "from_pandas": briefly(lambda f=frame: lrs.reduct(lrs.DecisionTable(f)))[0],
                 # What a greedy entropy reduct keeps is the whole distribution.
-                "distribution": seconds(partial(lrs.reduct, table, "distribution"))[0],
+                "distribution": briefly(partial(lrs.reduct, table, "distribution"))[0],
                 "peak_bytes": peak_bytes(partial(lrs.reduct, table)),
                 "size": len(found.attributes),
                 "peer": peer,

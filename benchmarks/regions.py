@@ -54,24 +54,32 @@ def _plain_pass(frame):
     return seconds(partial(np.bitwise_or.reduce, words), budget=0.1)[0]
 
 
-def _fastest_forms(frame, expected):
-    """For each peer its fastest form. Only forms that come close to the best are timed again."""
+def _fastest_forms(frame, expected, beaten):
+    """For each peer its fastest form. Only forms that come close to the best are timed again.
+
+    A form that took over half a second, and twice as long as another of the same peer, joins
+    ``beaten``, and is not tried on the larger tables of a series.
+    """
     best, found = np.inf, {}
     for peer, forms in ENGINES.items():
         times = {}
         for form, call in forms(frame, list(frame)[:-1], 1).items():
+            if (peer, form) in beaten:
+                continue
             times[form], region = seconds(call, most=0)
             assert np.array_equal(region, expected), f"{peer} ({form}) gives other regions"
-            if times[form] < 2 * best or times[form] < 0.05:
-                times[form] = min(times[form], seconds(call, budget=0.3)[0])
+            if times[form] < 0.05 or times[form] < min(2 * best, 1):
+                times[form] = min(times[form], seconds(call, budget=0.1, most=30)[0])
             best = min(best, times[form])
         form = min(times, key=times.get)
         found |= {peer: times[form], f"{peer}_form": form}
+        beaten |= {(peer, slow) for slow in times if times[slow] > max(0.5, 2 * times[form])}
     return found
 
 
 def measure():
     for series, shapes in SERIES.items():
+        beaten = set()
         for shape in shapes:
             frame = shape.frame()
             build = partial(lrs.DecisionTable, frame)
@@ -79,11 +87,12 @@ def measure():
             def from_pandas(build=build):
                 return _three_regions(build())
 
-            built, (positive, boundary, _) = seconds(_three_regions, lambda b=build: [b()])
+            positive, boundary, _ = from_pandas()  # compiles what this shape needs
+            built, _ = seconds(_three_regions, lambda b=build: [b()], 0.5)
             yield described(shape, series) | {
                 "built": built,
-                "from_pandas": seconds(from_pandas)[0],
+                "from_pandas": seconds(from_pandas, budget=0.5)[0],
                 "peak_bytes": peak_bytes(from_pandas),
                 "plain_pass": _plain_pass(frame),
-                **_fastest_forms(frame, 2 * positive + boundary),
+                **_fastest_forms(frame, 2 * positive + boundary, beaten if series else set()),
             }

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from lrs._engine.granules import conflict
+from lrs._engine.counting import outvoted
+from lrs._engine.granules import conflict, first_equal
 from lrs._engine.partition import Partition
 from lrs.reduction.heuristics import Heuristic
 from lrs.reduction.kinds import Relabelled
@@ -55,8 +56,14 @@ def additions(
 def suffices(problem: Relabelled, attributes: Sequence[int], allowed: int = 0) -> bool:
     """Whether at most ``allowed`` rows lie outside the majority label of their granule."""
     if allowed:
-        return problem.whole.errors_after(attributes) <= allowed
+        return errors(problem, attributes) <= allowed
     return not conflict(problem.packed.words, problem.packed.masks(attributes), problem.labels)
+
+
+def errors(problem: Relabelled, attributes: Sequence[int]) -> int:
+    """The weight of the rows outside the most frequent label of their granule."""
+    first = first_equal(problem.packed.words, problem.packed.masks(attributes))
+    return outvoted(first, problem.labels, problem.weights, problem.by_label)
 
 
 def deletions(attributes: Sequence[int], enough: Callable[[list[int]], bool]) -> Iterator[int]:

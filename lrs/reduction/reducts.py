@@ -11,7 +11,7 @@ import pandas as pd
 from lrs._engine.granules import first_equal
 from lrs.approximation.relations import Relation
 from lrs.reduction.conflicts import Conflicts
-from lrs.reduction.greedy import additions, deletions, indispensable, suffices
+from lrs.reduction.greedy import additions, deletions, errors, indispensable, suffices
 from lrs.reduction.kinds import Preserve, relabel
 from lrs.support.messages import listed
 from lrs.support.progress import progress
@@ -186,7 +186,7 @@ def is_reduct(
         later = (problem.labels != problem.labels[first]).argmax()
         one, other = problem.rows[[first[later], later]].tolist()
         if allowed:
-            outvoted = problem.whole.errors_after(chosen)
+            outvoted = errors(problem, chosen)
             remark = f"; {outvoted:,} rows are outvoted where {allowed:,} may be{remark}"
         return _invalidity(table, (one, other), "agree", remark)
     return _minimality(table, chosen, partial(suffices, problem, allowed=allowed), remark)

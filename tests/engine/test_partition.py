@@ -11,6 +11,7 @@ from lrs._engine import partition, threads
 from lrs._engine.partition import Partition
 from lrs._engine.runs import Runs
 from lrs._engine.shards import Shard
+from lrs.reduction.greedy import errors
 from lrs.reduction.heuristics import Heuristic
 from lrs.reduction.kinds import relabel
 
@@ -81,7 +82,7 @@ def test_errors_equal_a_group_by(attributes, heaviest):
     frame = random_frame(0, 2000, [3, 4, 40, 9], 7, heaviest, 0.3).drop_duplicates([0, 1, 2, 3])
     problem = relabel(lrs.DecisionTable(frame, "d", "n"), "maximum_distribution")
     expected = sum(cost("consistency", granule) for granule in counts(frame, attributes))
-    assert problem.whole.errors_after(attributes) == expected
+    assert errors(problem, attributes) == expected
 
 
 def test_weights_beyond_32_bits():
