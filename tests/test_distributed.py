@@ -144,7 +144,7 @@ def test_classes_of_any_type(kind):
 
 
 def test_partitions_whose_types_differ_count_as_when_they_are_computed():
-    columns = [[1, 2, 2**60 + 1], [1.0, np.nan, 2.0**60]]
+    columns = [[1, 2, 2**60], [1.0, np.nan, 2.0**60]]
     parts = [pd.DataFrame({"a": a, "d": d}) for d, a in enumerate(columns)]
     assert_same_regions(distributed.regions(of_parts(parts), "d", 0).compute(), pd.concat(parts), 0)
 

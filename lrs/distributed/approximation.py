@@ -12,9 +12,9 @@ from dask import delayed
 from lrs._engine.granules import number_columns
 from lrs._engine.threads import one_thread
 from lrs.approximation.regions import REGIONS, row_regions
-from lrs.distributed.cells import Cells, exchange, joined
-from lrs.distributed.partitions import Schema, distinct_rows, schema_of
-from lrs.distributed.shuffle import Receipt, shuffled
+from lrs.distributed.cells import Cells, apart, exchange, joined
+from lrs.distributed.partitions import Schema, encoded, schema_of, shuffled
+from lrs.support.messages import no_such_class
 from lrs.table.decision_table import Names
 from lrs.thresholds import Threshold, thresholds
 
@@ -43,43 +43,47 @@ def regions(
     if not pd.api.types.is_scalar(concept) and not isinstance(concept, tuple):
         raise TypeError("here a concept is a class; assign a mask as a column and name True")
     frame = frame.optimize()  # so that its partitions stay as they are now
-    buckets, decisions, receipts = shuffled(frame, schema)
-    inside = decisions.mask(concept)
-    judged = [delayed(_judge)(pieces, inside, alpha, beta) for pieces in buckets]
+    buckets, classes, receipts = shuffled(frame, schema)
+    judged = [delayed(_judge)(pieces, classes, concept, alpha, beta) for pieces in buckets]
     marks = []
     for answers, (receipt, size) in zip(exchange(judged), receipts, strict=True):
         marks.extend(delayed(_hand_out, nout=size)(answers, receipt))
     marks = dd.from_delayed(marks, (None, "uint8"), frame.divisions, verify_meta=False)
-    meta = dd.utils.make_meta(frame).assign(region=pd.Categorical([], REGIONS))
+    meta = schema.empty.assign(region=pd.Categorical([], REGIONS))
     # Optimizing joins the second reading to the marking, and keeps later steps from changing it.
     return frame.map_partitions(_mark, marks, schema, meta=meta).optimize()
 
 
 @one_thread()
 def _judge(
-    pieces: Sequence[Cells], inside: np.ndarray, alpha: Fraction, beta: Fraction
+    pieces: Sequence[Cells], classes: np.ndarray, concept: Hashable, alpha: Fraction, beta: Fraction
 ) -> list[Answer]:
+    known = classes[1:].tolist()
+    if pd.isna(concept) or concept not in known:
+        raise ValueError(no_such_class(concept, known))
     packed, labels, counts, _ = joined(pieces)
+    inside = labels == 1 + known.index(concept)
     granule, _ = number_columns(packed.words)
-    region = row_regions(granule, inside.take(labels), counts.astype(np.int64), alpha, beta)
-    regions = np.split(region, np.cumsum([len(piece.counts) for piece in pieces[:-1]], dtype=int))
+    region = row_regions(granule, inside, counts.astype(np.int64), alpha, beta)
+    regions = apart(region, [piece.counts for piece in pieces])
     return [(some, piece.checksums) for some, piece in zip(regions, pieces, strict=True)]
 
 
-def _hand_out(answers: Sequence[Answer], receipt: Receipt) -> list[pd.Series]:
+def _hand_out(answers: Sequence[Answer], receipt: Any) -> list[pd.Series]:
     """For each partition the regions of its cells, named by every checksum that it has had."""
-    regions, checksums = zip(*answers, strict=True)
-    region = np.empty(len(receipt.order), np.uint8)
-    region[receipt.order] = np.concatenate(regions)
+    order, ends, checksums = receipt
+    regions, answered = zip(*answers, strict=True)
+    region = np.empty(len(order), np.uint8)
+    region[order] = np.concatenate(regions)
     # After the loss of a worker, the answers may stem from different readings.
-    names = map(frozenset, zip(receipt.checksums, *checksums, strict=True))
-    parts = np.split(region, receipt.ends[:-1])
+    names = map(frozenset, zip(checksums, *answered, strict=True))
+    parts = np.split(region, ends[:-1])
     return [pd.Series(part, name=name) for part, name in zip(parts, names, strict=True)]
 
 
 @one_thread()
 def _mark(part: pd.DataFrame, marks: pd.Series, schema: Schema) -> pd.DataFrame:
-    cell, _, _, checksum = distinct_rows(part, schema)
-    if marks.name != {checksum}:
+    cell, cells = encoded(part, schema)
+    if marks.name != {cells.checksum}:
         raise ValueError("the frame gave other rows when it was read again; persist() it first")
     return part.assign(region=pd.Categorical.from_codes(marks.to_numpy().take(cell), REGIONS))

@@ -41,6 +41,11 @@ def narrow(numbers: np.ndarray) -> np.ndarray:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
+def apart(values: np.ndarray, pieces: Sequence[Any]) -> list[np.ndarray]:
+    """The values, cut into lengths like those of the pieces."""
+    return np.split(values, np.cumsum([len(piece) for piece in pieces]))[:-1]
+
+
 def joined(pieces: Sequence[Cells]) -> Cells:
     """The pieces, one after another."""
     packed, labels, counts, _ = zip(*pieces, strict=True)

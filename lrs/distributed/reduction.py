@@ -13,8 +13,7 @@ from lrs._engine.granules import number_columns
 from lrs._engine.packing import Attributes
 from lrs._engine.threads import one_thread
 from lrs.distributed.cells import Cells, exchange, hashes, joined, narrow, split
-from lrs.distributed.partitions import schema_of
-from lrs.distributed.shuffle import shuffled
+from lrs.distributed.partitions import schema_of, shuffled
 from lrs.reduction.greedy import additions, suffices
 from lrs.reduction.kinds import KINDS, Relabelled, granule_labels, kept, relabel
 from lrs.reduction.reducts import HEURISTICS, Reduct, pruned
@@ -48,8 +47,8 @@ def reduct(
     schema = schema_of(frame, decision, weights)
     *names, decision = schema.columns
     everything = range(len(names))
-    buckets, decisions, _ = shuffled(frame, schema)
-    labelled = [delayed(_label, nout=3)(pieces, decisions.labels, preserve) for pieces in buckets]
+    buckets, _, _ = shuffled(frame, schema)
+    labelled = [delayed(_label, nout=3)(pieces, preserve) for pieces in buckets]
     granules, meanings, blanks = zip(*labelled, strict=True)
     meanings = delayed(np.unique)(delayed(np.concatenate)(meanings))
     granules = [delayed(_rename)(cells, own, meanings) for cells, own, _ in labelled]
@@ -90,18 +89,16 @@ def _problem(seen: Cells, attributes: Attributes) -> Relabelled:
 
 
 @one_thread()
-def _label(
-    pieces: Sequence[Cells], classes: np.ndarray, kind: str
-) -> tuple[Cells, np.ndarray, int]:
+def _label(pieces: Sequence[Cells], kind: str) -> tuple[Cells, np.ndarray, int]:
     """A bucket's granules, what each of their labels means, and the rows with no decision."""
     cells = joined(pieces)
-    blank = (classes < 0).take(cells.labels)
+    blank = cells.labels == 0
     unlabelled = int(cells.counts[blank].sum())
     cells = cells.take(np.flatnonzero(~blank & (cells.counts > 0)))
     if not len(cells.packed):
         return cells, np.array([], object), unlabelled
     granule, leaders = number_columns(cells.packed.words)
-    classes, counts = classes.take(cells.labels), cells.counts.astype(np.int64)
+    classes, counts = cells.labels.astype(np.int32), cells.counts.astype(np.int64)
     labels, sizes = granule_labels(granule, classes, counts, kind)
     # These labels hold in this bucket alone. Spell each out, from the first granule that has it.
     labels, examples = number_columns(labels.astype(np.uint64)[None])
