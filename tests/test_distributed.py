@@ -160,7 +160,7 @@ def test_keys_of_several_words_whose_hashes_all_collide(monkeypatch):
     random = np.random.default_rng(2)
     frame = pd.DataFrame(random.integers(0, 40, (150, 14))).take(random.integers(0, 150, 400))
     frame = frame.assign(d=random.integers(0, 3, 400))
-    monkeypatch.setattr(pd.util, "hash_array", np.zeros_like)
+    monkeypatch.setattr("lrs.distributed.cells.mix", lambda *_: None)
     source = spread(frame, range(40, 400, 40))
     assert_same_regions(distributed.regions(source, "d", 1).compute(), frame, 1)
     found = distributed.reduct(source, "d", sample=2)

@@ -2,18 +2,19 @@
 
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from operator import getitem
 from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-from dask import delayed
 
 from lrs._engine.granules import number_columns
 from lrs._engine.threads import one_thread
 from lrs.approximation.regions import REGIONS, row_regions
-from lrs.distributed.cells import Cells, apart, exchange, joined
-from lrs.distributed.partitions import Schema, encoded, schema_of, shuffled
+from lrs.distributed.cells import Cells, apart, joined
+from lrs.distributed.graph import Graph
+from lrs.distributed.partitions import Dictionary, Schema, encoded, grouped, schema_of, sent
 from lrs.support.messages import no_such_class
 from lrs.table.decision_table import Names
 from lrs.thresholds import Threshold, thresholds
@@ -43,12 +44,15 @@ def regions(
     if not pd.api.types.is_scalar(concept) and not isinstance(concept, tuple):
         raise TypeError("here a concept is a class; assign a mask as a column and name True")
     frame = frame.optimize()  # so that its partitions stay as they are now
-    buckets, classes, receipts = shuffled(frame, schema)
-    judged = [delayed(_judge)(pieces, classes, concept, alpha, beta) for pieces in buckets]
-    marks = []
-    for answers, (receipt, size) in zip(exchange(judged), receipts, strict=True):
-        marks.extend(delayed(_hand_out, nout=size)(answers, receipt))
-    marks = dd.from_delayed(marks, (None, "uint8"), frame.divisions, verify_meta=False)
+    graph = Graph(frame)
+    senders, dictionary = sent(graph, schema)
+    buckets = graph.exchange(senders)
+    judged = [graph.call(_judge, pieces, dictionary, concept, alpha, beta) for pieces in buckets]
+    keys = []
+    for group, sender, answers in zip(grouped(graph), senders, graph.exchange(judged), strict=True):
+        handed = graph.call(_hand_out, answers, graph.call(getitem, sender, -1))
+        keys += [result.key for result in graph.unpack(handed, len(group))]
+    marks = dd.from_graph(graph, pd.Series(dtype=np.uint8), frame.divisions, keys, "marks")
     meta = schema.empty.assign(region=pd.Categorical([], REGIONS))
     # Optimizing joins the second reading to the marking, and keeps later steps from changing it.
     return frame.map_partitions(_mark, marks, schema, meta=meta).optimize()
@@ -56,9 +60,13 @@ def regions(
 
 @one_thread()
 def _judge(
-    pieces: Sequence[Cells], classes: np.ndarray, concept: Hashable, alpha: Fraction, beta: Fraction
+    pieces: Sequence[Cells],
+    dictionary: Dictionary,
+    concept: Hashable,
+    alpha: Fraction,
+    beta: Fraction,
 ) -> list[Answer]:
-    known = classes[1:].tolist()
+    known = dictionary[-1][1:].tolist()
     if pd.isna(concept) or concept not in known:
         raise ValueError(no_such_class(concept, known))
     packed, labels, counts, _ = joined(pieces)

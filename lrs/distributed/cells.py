@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from dask.sizeof import sizeof
 
 from lrs._engine.counting import order_by, tally
 from lrs._engine.packing import Attributes, Packed
+from lrs._engine.recoding import mix
 
 
 class Cells(NamedTuple):
@@ -22,12 +22,18 @@ class Cells(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Cells":
         """The cells at these positions."""
-        labels, counts = self.labels.take(rows), self.counts.take(rows)
-        return Cells(self.packed.take(rows), labels, counts, self.checksums)
+        return Cells(self.packed.take(rows), self.labels[rows], self.counts[rows], self.checksums)
 
     def keys(self, attributes: Attributes) -> np.ndarray:
         """The packed words, without the other attributes."""
         return self.packed.words & self.packed.masks(attributes)[:, None]
+
+    def hashes(self, attributes: Attributes) -> np.ndarray:
+        """A hash of each key. It routes and samples, and never decides what is equal."""
+        hashes = np.zeros(len(self.packed), np.uint64)
+        for words, mask in zip(self.packed.words, self.packed.masks(attributes), strict=True):
+            mix(words, mask, hashes)
+        return hashes
 
 
 @sizeof.register(Packed)
@@ -53,21 +59,8 @@ def joined(pieces: Sequence[Cells]) -> Cells:
     return Cells(replace(packed[0], words=words), np.hstack(labels), np.hstack(counts))
 
 
-def hashes(keys: np.ndarray) -> np.ndarray:
-    """A hash of each column of words. It routes and samples, and never decides what is equal."""
-    found = np.zeros(keys.shape[1], np.uint64)
-    for word in keys:
-        found = pd.util.hash_array(found ^ word)
-    return found
-
-
 def split(cells: Cells, attributes: Attributes, buckets: int) -> tuple[list[Cells], np.ndarray]:
     """One piece per bucket, with equal keys in the same one; and where the pieces' cells stood."""
-    bucket = (hashes(cells.keys(attributes)) % np.uint64(buckets)).view(np.int64)
+    bucket = (cells.hashes(attributes) % buckets).view(np.int64)
     order, ends = order_by(bucket), tally(bucket, buckets).cumsum()
     return [cells.take(rows) for rows in np.split(order, ends[:-1])], order
-
-
-def exchange(senders: Sequence[Any]) -> list[list[Any]]:
-    """Lazily, all to all: each sender has a list of pieces, and receiver i gets piece i of each."""
-    return [[pieces[receiver] for pieces in senders] for receiver in range(len(senders))]

@@ -13,19 +13,21 @@ from typing import Any, NamedTuple
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-from dask import delayed
+from dask.task_spec import TaskRef
 
-from lrs._engine.codes import Column
+from lrs._engine.codes import Column, from_integers
 from lrs._engine.counting import tally
 from lrs._engine.packing import Packed, pack
+from lrs._engine.recoding import find_examples, recode
 from lrs._engine.threads import one_thread
-from lrs.distributed.cells import Cells, apart, exchange, narrow, split
+from lrs.distributed.cells import Cells, apart, narrow, split
+from lrs.distributed.graph import Graph
 from lrs.support.messages import measurements
 from lrs.table.columns import row_counts
 from lrs.table.decision_table import DecisionTable, Names
-from lrs.table.encoding import arrays, encode, factorize
+from lrs.table.encoding import Values, arrays, encode
 
-Dictionary = list[np.ndarray]  # each column's distinct values; a position is a code; 0 is missing
+Dictionary = list[np.ndarray]  # for each column, the value that each code stands for
 
 
 class Schema(NamedTuple):
@@ -56,40 +58,46 @@ def schema_of(
     return Schema([*names, table.decision], weights, table.raw)
 
 
-def shuffled(frame: Any, schema: Schema) -> tuple[list[list[Any]], Any, list[tuple[Any, int]]]:
-    """Lazily: the pieces of each bucket; the classes, by their labels; and for each group of
-    partitions what it needs to hand out answers (see ``_send``), with its number of partitions.
-    """
-    parts = [delayed(_count)(part, schema) for part in frame.to_delayed()]
+def grouped(graph: Graph) -> list[list[TaskRef]]:
+    """The partitions in groups. Each group sends and receives as one."""
     # An exchange takes a task per pair of groups. Groups of √n / 2 make that 4 per partition.
+    parts = graph.inputs
     size = math.ceil(math.sqrt(len(parts)) / 2)
-    groups = [parts[start : start + size] for start in range(0, len(parts), size)]
-    dictionary = delayed(_shared)([delayed(_gather)(group) for group in groups], schema)
-    sent = [delayed(_send)(group, dictionary, len(groups)) for group in groups]
-    receipts = [(pieces[-1], len(group)) for pieces, group in zip(sent, groups, strict=True)]
-    return exchange(sent), dictionary[-1], receipts
+    return [parts[start : start + size] for start in range(0, len(parts), size)]
+
+
+def sent(graph: Graph, schema: Schema) -> tuple[list[TaskRef], TaskRef]:
+    """Add the tasks that give what each group sends (see ``_send``), and the dictionary."""
+    groups = [[graph.call(_count, part, schema) for part in group] for group in grouped(graph)]
+    dictionary = graph.call(_shared, [graph.call(_gather, group) for group in groups], schema)
+    return [graph.call(_send, group, dictionary, len(groups)) for group in groups], dictionary
 
 
 @one_thread()
 def encoded(part: pd.DataFrame, schema: Schema) -> tuple[np.ndarray, Encoded]:
     """Each row's cell, and the cells."""
-    values, columns, dictionary = arrays(part), [], []
-    for name in schema.columns:
-        column = encode(values[name], name)
-        # Objects that are all numbers here may stand beside words in another partition.
-        if column is None and values[name].dtype != object:
-            raise ValueError(measurements([name]))
-        codes, distinct = factorize(values[name], column, sort=False)
-        columns.append(Column(codes, -1, len(distinct)))
-        dictionary.append(np.fromiter([None, *distinct], object))
-    packed = pack(columns, len(part))
-    cell, leaders = packed.granules(range(len(columns)))
+    values = arrays(part)
+    packed = pack([_column(values[name], name) for name in schema.columns], len(part))
+    cell, leaders = packed.granules(range(len(schema.columns)))
+    distinct, dictionary = packed.take(leaders).narrowed(), []
+    for name, (word, shift, top, _) in zip(schema.columns, distinct.fields.tolist(), strict=True):
+        example = np.zeros(top + 1 if len(part) else 0, np.intp)  # unused codes repeat a value
+        find_examples(distinct.words[word], shift, top, example)
+        dictionary.append(np.fromiter(values[name].take(leaders[example]).tolist(), object))
     weights = None if schema.weights is None else row_counts(values[schema.weights], schema.weights)
     counts = narrow(tally(cell, len(leaders), weights))
     # Text is coded in order of appearance, so the words alone could miss a reordering.
     spelt = ascii([some[:100].tolist() for some in dictionary]).encode()
     checksum = zlib.crc32(packed.words, zlib.crc32(spelt))
-    return cell, Encoded(packed.take(leaders), counts, dictionary, checksum)
+    return cell, Encoded(distinct, counts, dictionary, checksum)
+
+
+def _column(values: Values, name: Hashable) -> Column:
+    column = encode(values, name)
+    # Objects that are all numbers here may stand beside words in another partition.
+    if column is None and values.dtype != object:
+        raise ValueError(measurements([name]))
+    return column or from_integers(pd.factorize(values)[0])
 
 
 def _count(part: pd.DataFrame, schema: Schema) -> Encoded:
@@ -97,6 +105,7 @@ def _count(part: pd.DataFrame, schema: Schema) -> Encoded:
 
 
 def _union(dictionaries: Sequence[Dictionary]) -> Dictionary:
+    """Each value once. Missing has the code 0."""
     columns = map(np.concatenate, zip(*dictionaries, strict=True))
     return [np.insert(pd.factorize(values)[1], 0, None) for values in columns]
 
@@ -126,17 +135,15 @@ def _send(parts: Sequence[Encoded], dictionary: Dictionary, buckets: int) -> lis
     The receipt says where each cell stood, where each partition's cells end, and its checksum.
     """
     packed, counts, dictionaries, checksums = zip(*parts, strict=True)
-    columns = []
+    weights, columns = np.concatenate(counts), []
     for position, (values, *own) in enumerate(zip(dictionary, *dictionaries, strict=True)):
         # The shared values come first, so numbering by first appearance gives their codes.
         numbers = narrow(pd.factorize(np.concatenate([values, *own]))[0] + 1)
-        lookups = apart(numbers, [values, *own])[1:]
-        codes = [
-            lookup.take(rows.codes(position).view(np.int64))
-            for lookup, rows in zip(lookups, packed, strict=True)
-        ]
-        columns.append(Column(np.concatenate(codes), 0, len(values) - 1))
-    labels = columns.pop().values
-    cells = Cells(pack(columns, len(labels)), labels, np.concatenate(counts), checksums)
-    pieces, order = split(cells, range(len(columns)), buckets)
+        lookups, codes = apart(numbers[len(values) :], own), np.empty(len(weights), numbers.dtype)
+        for rows, lookup, out in zip(packed, lookups, apart(codes, counts), strict=True):
+            word, shift, top, _ = rows.fields[position].tolist()
+            recode(rows.words[word], shift, top, lookup, out)
+        columns.append(Column(codes, 0, len(values) - 1))
+    cells = Cells(pack(columns[:-1], len(weights)), columns[-1].values, weights, checksums)
+    pieces, order = split(cells, range(len(columns) - 1), buckets)
     return [*pieces, (order, np.cumsum([len(some) for some in counts]), checksums)]

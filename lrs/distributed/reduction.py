@@ -6,14 +6,16 @@ from typing import Any
 import dask
 import numpy as np
 import pandas as pd
-from dask import delayed
+from dask.delayed import Delayed
+from dask.task_spec import TaskRef
 
 from lrs._engine.counting import tally
 from lrs._engine.granules import number_columns
 from lrs._engine.packing import Attributes
 from lrs._engine.threads import one_thread
-from lrs.distributed.cells import Cells, exchange, hashes, joined, narrow, split
-from lrs.distributed.partitions import schema_of, shuffled
+from lrs.distributed.cells import Cells, joined, narrow, split
+from lrs.distributed.graph import Graph
+from lrs.distributed.partitions import Schema, schema_of, sent
 from lrs.reduction.greedy import additions, suffices
 from lrs.reduction.kinds import KINDS, Relabelled, granule_labels, kept, relabel
 from lrs.reduction.reducts import HEURISTICS, Reduct, pruned
@@ -47,14 +49,9 @@ def reduct(
     schema = schema_of(frame, decision, weights)
     *names, decision = schema.columns
     everything = range(len(names))
-    buckets, _, _ = shuffled(frame, schema)
-    labelled = [delayed(_label, nout=3)(pieces, preserve) for pieces in buckets]
-    granules, meanings, blanks = zip(*labelled, strict=True)
-    meanings = delayed(np.unique)(delayed(np.concatenate)(meanings))
-    granules = [delayed(_rename)(cells, own, meanings) for cells, own, _ in labelled]
-    granules, blanks = dask.persist(granules, blanks)
-    samples = [delayed(_lowest)([cells], everything, sample) for cells in granules]
-    seen = delayed(_lowest)(samples, everything, sample).compute()
+    *granules, unlabelled = _granules(frame, schema, preserve)
+    graph = Graph(*granules)
+    seen = _fetch(graph, graph.inputs, everything, sample)
     if not len(seen.packed):
         raise ValueError(f"no row has a decision in {decision!r}")
     complete, problem = len(seen.packed) < sample, _problem(seen, everything)
@@ -66,9 +63,10 @@ def reduct(
         if complete:
             return True
         report(f"checking {len(attributes)} attributes")
-        sent = [delayed(_send)(cells, attributes, len(granules)) for cells in granules]
-        found = [delayed(_confused)(pieces, attributes, sample) for pieces in exchange(sent)]
-        confused = delayed(_lowest)(found, attributes, sample).compute()
+        graph = Graph(*granules)
+        senders = [graph.call(_send, cells, attributes, len(granules)) for cells in graph.inputs]
+        found = [graph.call(_confused, pieces, attributes) for pieces in graph.exchange(senders)]
+        confused = _fetch(graph, found, attributes, sample)
         seen = joined([seen, confused])
         problem = _problem(seen, everything)
         return not len(confused.packed)
@@ -79,7 +77,26 @@ def reduct(
             candidates = [a for a in problem.packed.varying(everything) if a not in added]
             for addition in additions(problem.whole.refine(chosen), candidates, heuristic):
                 added[addition.attribute] = ()
-        return pruned(names, added, holds, sum(dask.compute(*blanks)))
+        return pruned(names, added, holds, unlabelled.compute())
+
+
+def _granules(frame: Any, schema: Schema, kind: str) -> tuple[Any, ...]:
+    """Compute and keep each bucket's labelled granules, and last the rows with no decision."""
+    graph = Graph(frame.optimize())
+    buckets = graph.exchange(sent(graph, schema)[0])
+    labelled = [graph.unpack(graph.call(_label, pieces, kind), 3) for pieces in buckets]
+    _, own, blanks = map(list, zip(*labelled, strict=True))
+    meanings = graph.call(np.unique, graph.call(np.concatenate, own))
+    results = [graph.call(_rename, *bucket[:2], meanings) for bucket in labelled]
+    results.append(graph.call(sum, blanks))
+    return dask.persist(*(Delayed(result.key, graph) for result in results), optimize_graph=False)
+
+
+def _fetch(graph: Graph, buckets: list[TaskRef], attributes: Attributes, most: int) -> Cells:
+    """Bring the ``most`` cells with the lowest hashes to the client."""
+    lowest = [graph.call(_lowest, cells, attributes, most) for cells in buckets]
+    result = graph.call(_lowest, graph.call(joined, lowest), attributes, most)
+    return Delayed(result.key, graph).compute()
 
 
 def _problem(seen: Cells, attributes: Attributes) -> Relabelled:
@@ -115,21 +132,21 @@ def _rename(cells: Cells, own: np.ndarray, meanings: np.ndarray) -> Cells:
     return cells._replace(labels=narrow(meanings.searchsorted(own)).take(cells.labels))
 
 
-def _lowest(pieces: Sequence[Cells], attributes: Attributes, most: int) -> Cells:
+def _lowest(cells: Cells, attributes: Attributes, most: int) -> Cells:
     """The ``most`` cells whose keys have the lowest hashes, with equal keys side by side."""
-    cells = joined(pieces)
     if len(cells.packed) > most:
-        found = hashes(cells.keys(attributes))
+        found = cells.hashes(attributes)
         cells = cells.take(np.flatnonzero(found <= np.partition(found, most)[most]))
-    keys = cells.keys(attributes)
-    return cells.take(np.lexsort([cells.labels, *keys, hashes(keys)])[:most])
+    order = np.lexsort([cells.labels, *cells.keys(attributes), cells.hashes(attributes)])
+    return cells.take(order[:most])
 
 
 @one_thread()
 def _thinned(cells: Cells, attributes: Attributes) -> Cells:
     """Of the cells with the same key and label only one: that with the lowest hash."""
     group, leaders = number_columns(np.vstack([cells.keys(attributes), cells.labels]))
-    found, lowest = hashes(cells.packed.words), np.full(len(leaders), 2**64 - 1, np.uint64)
+    found = cells.hashes(range(len(cells.packed.fields)))
+    lowest = np.full(len(leaders), 2**64 - 1, np.uint64)
     np.minimum.at(lowest, group, found)
     rows = np.flatnonzero(found == lowest.take(group))
     leaders[group[rows]] = rows
@@ -142,9 +159,9 @@ def _send(cells: Cells, attributes: Attributes, buckets: int) -> list[Cells]:
 
 
 @one_thread()
-def _confused(pieces: Sequence[Cells], attributes: Attributes, most: int) -> Cells:
-    """Up to ``most`` cells that share their key with a cell of another label."""
+def _confused(pieces: Sequence[Cells], attributes: Attributes) -> Cells:
+    """The cells that share their key with a cell of another label."""
     cells = _thinned(joined(pieces), attributes)
     granule, leaders = cells.packed.granules(attributes)
     mixed = tally(granule, len(leaders)) > 1
-    return _lowest([cells.take(np.flatnonzero(mixed[granule]))], attributes, most)
+    return cells.take(np.flatnonzero(mixed[granule]))
