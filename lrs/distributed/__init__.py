@@ -1,6 +1,8 @@
 """Regions, reducts and cuts for Dask DataFrames, on any scheduler.
 
-Dask only brings equal rows together. Within a partition, the ordinary engine does the work.
+Dask only brings equal rows together, and the ordinary engine does the work. In each partition,
+equal rows of one class are merged into a *cell* with a count. Cells are packed in codes that all
+partitions share, and sent by their hash to *buckets*, so that each bucket holds whole granules.
 """
 
 from importlib.util import find_spec

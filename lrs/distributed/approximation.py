@@ -13,8 +13,7 @@ from lrs._engine.granules import number_columns
 from lrs._engine.threads import one_thread
 from lrs.approximation.regions import REGIONS, row_regions
 from lrs.distributed.cells import Cells, apart, joined
-from lrs.distributed.graph import Graph
-from lrs.distributed.partitions import Dictionary, Schema, encoded, grouped, schema_of, sent
+from lrs.distributed.partitions import Dictionary, Schema, encoded, schema_of, sending
 from lrs.support.messages import no_such_class
 from lrs.table.decision_table import Names
 from lrs.thresholds import Threshold, thresholds
@@ -44,14 +43,13 @@ def regions(
     if not pd.api.types.is_scalar(concept) and not isinstance(concept, tuple):
         raise TypeError("here a concept is a class; assign a mask as a column and name True")
     frame = frame.optimize()  # so that its partitions stay as they are now
-    graph = Graph(frame)
-    senders, dictionary = sent(graph, schema)
+    graph, senders, dictionary = sending(frame, schema)
     buckets = graph.exchange(senders)
     judged = [graph.call(_judge, pieces, dictionary, concept, alpha, beta) for pieces in buckets]
     keys = []
-    for group, sender, answers in zip(grouped(graph), senders, graph.exchange(judged), strict=True):
+    for sender, answers in zip(senders, graph.exchange(judged), strict=True):
         handed = graph.call(_hand_out, answers, graph.call(getitem, sender, -1))
-        keys += [result.key for result in graph.unpack(handed, len(group))]
+        keys += [result.key for result in graph.unpack(handed, senders[sender])]
     marks = dd.from_graph(graph, pd.Series(dtype=np.uint8), frame.divisions, keys, "marks")
     meta = schema.empty.assign(region=pd.Categorical([], REGIONS))
     # Optimizing joins the second reading to the marking, and keeps later steps from changing it.

@@ -1,7 +1,7 @@
 """A Dask graph, written task by task."""
 
 from collections import UserDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from operator import getitem
 from typing import Any
 from uuid import uuid4
@@ -35,7 +35,7 @@ class Graph(UserDict[Any, Any]):
         """The first items of a result, each on its own, so that only it travels."""
         return [self.call(getitem, result, position) for position in range(length)]
 
-    def exchange(self, senders: Sequence[TaskRef]) -> list[list[TaskRef]]:
+    def exchange(self, senders: Collection[TaskRef]) -> list[list[TaskRef]]:
         """All to all: each sender has a list of pieces, and receiver i gets piece i of each."""
         pieces = [self.unpack(sender, len(senders)) for sender in senders]
         return [list(received) for received in zip(*pieces, strict=True)]

@@ -58,19 +58,16 @@ def schema_of(
     return Schema([*names, table.decision], weights, table.raw)
 
 
-def grouped(graph: Graph) -> list[list[TaskRef]]:
-    """The partitions in groups. Each group sends and receives as one."""
-    # An exchange takes a task per pair of groups. Groups of √n / 2 make that 4 per partition.
-    parts = graph.inputs
-    size = math.ceil(math.sqrt(len(parts)) / 2)
-    return [parts[start : start + size] for start in range(0, len(parts), size)]
-
-
-def sent(graph: Graph, schema: Schema) -> tuple[list[TaskRef], TaskRef]:
-    """Add the tasks that give what each group sends (see ``_send``), and the dictionary."""
-    groups = [[graph.call(_count, part, schema) for part in group] for group in grouped(graph)]
+def sending(frame: Any, schema: Schema) -> tuple[Graph, dict[TaskRef, int], TaskRef]:
+    """A graph; in it what each group of partitions sends, with its size; and the dictionary."""
+    counted = frame.map_partitions(_count, schema, meta=schema.empty, enforce_metadata=False)
+    graph = Graph(counted.optimize())  # reading and counting become one task
+    # An exchange takes a task per pair of groups. Groups of √n make that one per partition.
+    parts, size = graph.inputs, math.isqrt(len(graph.inputs))
+    groups = [parts[start : start + size] for start in range(0, len(parts), size)]
     dictionary = graph.call(_shared, [graph.call(_gather, group) for group in groups], schema)
-    return [graph.call(_send, group, dictionary, len(groups)) for group in groups], dictionary
+    senders = {graph.call(_send, group, dictionary, len(groups)): len(group) for group in groups}
+    return graph, senders, dictionary
 
 
 @one_thread()

@@ -1,6 +1,7 @@
 """An exact reduct of a table whose distinct rows need not fit on one machine."""
 
 from collections.abc import Hashable, Sequence
+from operator import getitem
 from typing import Any
 
 import dask
@@ -15,7 +16,7 @@ from lrs._engine.packing import Attributes
 from lrs._engine.threads import one_thread
 from lrs.distributed.cells import Cells, joined, narrow, split
 from lrs.distributed.graph import Graph
-from lrs.distributed.partitions import Schema, schema_of, sent
+from lrs.distributed.partitions import Schema, schema_of, sending
 from lrs.reduction.greedy import additions, suffices
 from lrs.reduction.kinds import KINDS, Relabelled, granule_labels, kept, relabel
 from lrs.reduction.reducts import HEURISTICS, Reduct, pruned
@@ -23,6 +24,9 @@ from lrs.support.messages import listed
 from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable
 from lrs.table.summary import Summary
+
+# A bucket's granules, what each of their labels means, and how many rows have no decision.
+Labelled = tuple[Cells, np.ndarray, int]
 
 
 def reduct(
@@ -47,13 +51,13 @@ def reduct(
     if not isinstance(sample, int) or sample < 2:
         raise ValueError(f"sample is a number of rows from 2 up, not {sample!r}")
     schema = schema_of(frame, decision, weights)
-    *names, decision = schema.columns
+    names = schema.columns[:-1]
     everything = range(len(names))
     *granules, unlabelled = _granules(frame, schema, preserve)
     graph = Graph(*granules)
     seen = _fetch(graph, graph.inputs, everything, sample)
     if not len(seen.packed):
-        raise ValueError(f"no row has a decision in {decision!r}")
+        raise ValueError(f"no row has a decision in {schema.columns[-1]!r}")
     complete, problem = len(seen.packed) < sample, _problem(seen, everything)
 
     def holds(attributes: list[int]) -> bool:
@@ -82,12 +86,11 @@ def reduct(
 
 def _granules(frame: Any, schema: Schema, kind: str) -> tuple[Any, ...]:
     """Compute and keep each bucket's labelled granules, and last the rows with no decision."""
-    graph = Graph(frame.optimize())
-    buckets = graph.exchange(sent(graph, schema)[0])
-    labelled = [graph.unpack(graph.call(_label, pieces, kind), 3) for pieces in buckets]
-    _, own, blanks = map(list, zip(*labelled, strict=True))
+    graph, senders, _ = sending(frame, schema)
+    labelled = [graph.call(_label, pieces, kind) for pieces in graph.exchange(senders)]
+    own, blanks = ([graph.call(getitem, bucket, item) for bucket in labelled] for item in (1, 2))
     meanings = graph.call(np.unique, graph.call(np.concatenate, own))
-    results = [graph.call(_rename, *bucket[:2], meanings) for bucket in labelled]
+    results = [graph.call(_rename, bucket, meanings) for bucket in labelled]
     results.append(graph.call(sum, blanks))
     return dask.persist(*(Delayed(result.key, graph) for result in results), optimize_graph=False)
 
@@ -106,8 +109,8 @@ def _problem(seen: Cells, attributes: Attributes) -> Relabelled:
 
 
 @one_thread()
-def _label(pieces: Sequence[Cells], kind: str) -> tuple[Cells, np.ndarray, int]:
-    """A bucket's granules, what each of their labels means, and the rows with no decision."""
+def _label(pieces: Sequence[Cells], kind: str) -> Labelled:
+    """Merge a bucket's cells into labelled granules."""
     cells = joined(pieces)
     blank = cells.labels == 0
     unlabelled = int(cells.counts[blank].sum())
@@ -127,8 +130,9 @@ def _label(pieces: Sequence[Cells], kind: str) -> tuple[Cells, np.ndarray, int]:
     return Cells(cells.packed.take(leaders), narrow(labels), narrow(sizes)), meanings, unlabelled
 
 
-def _rename(cells: Cells, own: np.ndarray, meanings: np.ndarray) -> Cells:
+def _rename(bucket: Labelled, meanings: np.ndarray) -> Cells:
     """The cells, with labels that all buckets share."""
+    cells, own, _ = bucket
     return cells._replace(labels=narrow(meanings.searchsorted(own)).take(cells.labels))
 
 
