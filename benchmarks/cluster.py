@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -93,10 +94,14 @@ def _ask(folder, query):
         return timed(lambda: database.execute(query).fetchone(), clock=time.perf_counter)
 
 
+@cache
+def _apart():
+    """A process for DuckDB, so that its memory does not count as the client's."""
+    return ProcessPoolExecutor(1, get_context("spawn"))
+
+
 def _duckdb(folder, query):
-    """Ask in a new process, so that DuckDB's memory does not count as the client's."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(_ask, folder, query).result()
+    return _apart().submit(_ask, folder, query).result()
 
 
 def _contents(folder):
