@@ -39,7 +39,7 @@ def read_arff(text: bytes, source: Source) -> None:
         elif "output" in keyword:
             outputs = words
     check(text.count(b"\n") * len(names), "cells")
-    source.fill(names, *gather((_row(*row, labels) for row in lines), len(names)))
+    source.fill(names, *gather((_row(line, values, labels) for line, values in lines), len(names)))
     source.declared = dict(zip(source.columns, kinds, strict=True))
     source.inputs = [name for name in source.columns if name not in outputs]
 

@@ -66,8 +66,10 @@ def typed_columns(source: Source) -> dict:
         cells, kind = source.columns.pop(name), kinds.get(name)
         if pa.types.is_nested(cells.type) and name not in source.ignore and not source.types:
             raise ValueError(f"column {name!r} holds lists or records: list it in `ignore`")
+        if pa.types.is_dictionary(cells.type) and source.missing:
+            cells, kind = cells.cast(cells.type.value_type), "category"
         if source.types.get(name) == "text":
-            cells = cells.cast("string")
+            cells, kind = cells.cast("string"), "text"
         elif pa.types.is_decimal(cells.type):
             cells = cells.cast("string").cast("double")
         if name in shown and (numbers := _fractions(cells, shown[name], gaps)):

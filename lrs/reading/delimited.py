@@ -118,7 +118,7 @@ def _even(rows: Iterator, last: int, header: list) -> Iterator:
             continue
         if (len(cells) < least or filled(cells[len(header) :])) and filled(cells):
             raise ValueError(
-                f"line {line} has {len(cells)} cells where the table has "
+                f"line {line} has {len(cells)} cell(s) where the table has "
                 f"{least} columns ({', '.join(cells)[:60]!r}): correct it (an empty cell needs "
                 f"its separator, a separator in a cell needs quotes), or add {line} to `skip`; "
                 "if the table starts further down, set `header` to its first line"

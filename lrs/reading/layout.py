@@ -68,8 +68,11 @@ def find_header(rows: Any, source: Source, uci: bool = False) -> tuple:
     # Names that count are pandas' 0, 1, 2, ..., or years.
     numbered = re.match(r"(0|19\d\d|20\d\d)( \d+)+$", " ".join(first.numbers))
     counting = numbered and {*np.diff(list(map(int, first.numbers)))} == {1}
-    matrix = spaces and line == min(head) and first.numeric and not counting
-    if source.header == 0 or matrix or (uci and 2 * first.headings <= len(names)):
+    recurs = not first.headings and 2 * len(first.recurring) > filled(names)
+    # Text separated by spaces often has no header, but single letters may well be names.
+    data = first.numeric or (recurs and max(map(len, names)) > 1)
+    bare = spaces and line == min(head) and data and not counting
+    if source.header == 0 or bare or (uci and 2 * first.headings <= len(names)):
         width = max(np.flatnonzero(cells)[-1] for cells in head.values())
         return line - 1, [f"column_{at + 1}" * int(at <= width) for at in range(len(names))]
 
@@ -89,7 +92,6 @@ def find_header(rows: Any, source: Source, uci: bool = False) -> tuple:
                 f"({listed(body[0], 4)}): set `header` to {below} if it is one, add {below} to "
                 f"`skip` if it holds units, or set `header` to {line} if it is a row"
             )
-    recurs = not first.headings and 2 * len(first.recurring) > filled(names)
     if counting and len(names) > 2 and not spaces and all(map(is_number, first.recurring)):
         source.notes.append(
             f"Took {listed(names, 4)} as names; if they are a row, set `header` to 0."

@@ -43,8 +43,10 @@ class Source:
             given = getattr(self, name)
             values = given if is_list_like(given) else [given]
             setattr(self, name, [clean(value) for value in values if value is not None])
-        spans = [list(map(int, span.split("-"))) for span in self.skip]  # 7, or "3-7"
-        self.skip = {line for span in spans for line in range(span[0], span[-1] + 1)}
+        spans = [span.split("-") for span in self.skip]
+        if not all(end.isdigit() for span in spans for end in span):
+            raise ValueError(f"`skip` takes lines, as in 7 or 3-7, not {listed(self.skip)}")
+        self.skip = {line for span in spans for line in range(int(span[0]), int(span[-1]) + 1)}
         self.types = self.types or {}
         self.spoken_for = [*self.decision, *self.weights, *self.categories, *self.ignore]
         if self.decimal not in (None, ".", ","):

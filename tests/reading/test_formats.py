@@ -167,6 +167,12 @@ def test_parquet_text_and_order_are_believed(read):
     pd.testing.assert_frame_equal(read(frame.to_parquet(), "t.parquet").frame, frame)
 
 
+def test_missing_applies_to_stored_categories(read):
+    content = pd.DataFrame({"a": pd.Categorical(["x", "*"])}).to_parquet()
+    column = read(content, "t.parquet", missing="*").frame["a"]
+    assert (column.dtype, column.isna().tolist()) == ("category", [False, True])
+
+
 def test_xls(read):
     sheet = (book := xlwt.Workbook()).add_sheet("S")
     for row, cells in enumerate([["a", "x", "d"], [1, 1.5, "u"], [2, 2.25, "v"]], 1):

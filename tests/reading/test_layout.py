@@ -76,14 +76,14 @@ def test_untidy_files_read_as_the_clean_one(read, name):
         ("a,b\n", {}, "no rows"),
         ("a,b\n,\n\n", {}, "no rows"),
         ("a,a,d\n1,2,x\n", {}, "2 columns have the duplicate name 'a'"),
-        ("a,b,d\n1,5,2,5,x\n3,5,4,5,y\n", {}, "line 2 has 5 cells"),
+        ("a,b,d\n1,5,2,5,x\n3,5,4,5,y\n", {}, "line 2 has 5 cell"),
         ('a,b\nu,x\nv,"y', {}, "line 3 has a quote"),
         ('a,b\nu,x\nv,"y\n', {}, "line 3 has a quote"),
         ('a b\nu x\nv "y\n', {}, "line 3 has a quote"),
-        (CLEAN, {"skip": "two"}, "'two'"),
+        (CLEAN, {"skip": "two"}, "`skip` takes lines"),
         ('a,b\n1,"x\n2,y\n3,z\n', {}, "line 2 has a quote"),
         ('a,b\n1,x\n2,"y\n3,"z"\n4,x\n', {}, "line 3 has a quote"),
-        ('a,b\n1,"x\ny"\n2,y,z\n', {}, "line 4 has 3 cells"),
+        ('a,b\n1,"x\ny"\n2,y,z\n', {}, "line 4 has 3 cell"),
         ("a,b\n1,x\n".encode("utf-16-le"), {}, "`encoding`"),
         (CLEAN, {"decision": "ILL"}, "did you mean 'ill'"),
         (CLEAN, {"ignore": "wieght"}, "did you mean 'weight'"),
@@ -211,6 +211,10 @@ def test_numbers_separated_by_spaces_need_no_header(read, name):
         "column_2": [1.5, -2.5],
         "column_3": [1, 0],
     }
+
+
+def test_nor_do_words_that_recur(read):
+    assert read("sunny hot no\nsunny mild yes\nrain hot no\n", "t.txt").frame.shape == (3, 3)
 
 
 @pytest.mark.parametrize("name", [n for n, d in lrs.datasets.REGISTRY.items() if d.bundled])

@@ -14,12 +14,12 @@ SPACES = BODY.replace(",", " ")
 CASES = {
     "long row": (
         CLEAN + "a,2,3,no,x\n",
-        "line 5 has 5 cells",
+        "line 5 has 5 cell",
         [("add 5 to `skip`", {"skip": 5}, 3)],
     ),
     "title that splits": (
         "My plants\nsoil light grows\nclay sun no\n",
-        "line 2 has 3 cells",
+        "line 2 has 3 cell",
         [("`header` to its first line", {"header": 2}, 1)],
     ),
     "total": (
