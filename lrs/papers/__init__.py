@@ -13,7 +13,7 @@ from lrs.papers.xu_zhou.algorithms import (
     fadllrs,
     global_method,
 )
-from lrs.papers.xu_zhou.definitions import example_1
+from lrs.papers.xu_zhou.example import example_1
 
 __all__ = [
     "algorithm_1",

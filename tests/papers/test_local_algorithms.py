@@ -21,13 +21,28 @@ from lrs.papers import (
     fadllrs,
     global_method,
 )
-from lrs.papers.xu_zhou.definitions import partition, universe
 from tests.plain import frames
 
 PAIRWISE = [global_method, clrs, dllrs, algorithm_1, algorithm_2, fadllrs]
 PAIRWISE += [partial(algorithm_2, stop="match"), partial(fadllrs, stop="match")]
 METHODS = [lrs.regions, *PAIRWISE]
 SHARES = sorted({Fraction(k, n) for n in range(1, 6) for k in range(n + 1)})
+
+
+def universe(table):
+    """Each row's name with its values, where a missing value is None."""
+    frame = table.to_frame()[list(table.attributes)].astype(object)
+    return {name: tuple(row) for name, *row in frame.where(frame.notna(), None).itertuples()}
+
+
+def partition(U, X, alpha, beta):
+    """Definition 4, with a tie at alpha = beta accepted."""
+    alpha, beta = Fraction(str(alpha)), Fraction(str(beta))
+    granule = {x: {y for y in U if U[y] == U[x]} for x in X}
+    share = {x: Fraction(len(granule[x] & X), len(granule[x])) for x in X}
+    lower = {x for x in X if share[x] >= alpha}
+    upper = {y for x in X if x in lower or share[x] > beta for y in granule[x]}
+    return lower, upper - lower, U.keys() - upper
 
 
 @st.composite

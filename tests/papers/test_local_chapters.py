@@ -19,7 +19,6 @@ from lrs import papers
 from lrs.compendium import Run, look
 from lrs.compendium.plan import pick, source
 from lrs.compendium.prepare import cut
-from lrs.papers.xu_zhou import definitions
 
 SMALL = {"profile": "quick", "max_rows": 120, "plain_rows": 120}
 
@@ -201,11 +200,10 @@ def test_chapter_3_with_no_table_tests_nothing_and_its_race_is_fair(chapter):
     assert firsts == {"a", "b", "c"}
 
     blood = lrs.load_dataset("blood_transfusion")
-    U = definitions.universe(blood)
-    overlapping = definitions.definition_4(U, set(np.flatnonzero(blood.mask(0))), 0.5, 0.5)
     [facts] = done.granules("blood_transfusion", blood, None)
-    assert facts["granules"] == len(set(U.values()))
-    assert facts["tied"] == len(overlapping.positive & overlapping.negative) == 18
+    granules = blood.to_frame().assign(X=blood.mask(0)).groupby(list(blood.attributes))["X"]
+    assert facts["granules"] == granules.ngroups
+    assert facts["tied"] == granules.sum()[granules.mean() == 0.5].sum() == 18
 
 
 def with_times(frame, clrs, after_comparison, after_match):

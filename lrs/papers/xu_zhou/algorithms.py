@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lrs._engine.pairwise import NEVER, Rows, as_words, match, scan
-from lrs.approximation.regions import BOUNDARY, NEGATIVE, Regions
+from lrs.approximation.regions import BOUNDARY, NEGATIVE, Regions, row_regions
 from lrs.table.decision_table import DecisionTable, checked
 from lrs.thresholds import Threshold, thresholds, verdicts
 
@@ -40,7 +40,12 @@ class _Task:
         self.U = Rows(as_words(table.codes()), weights)
         self.X, self.Xc = self.U.where(self.mask), self.U.where(~self.mask)
 
-    def regions(
+    def by_granules(self, granule: np.ndarray, comparisons: int) -> CountedRegions:
+        """Place each row by its granule, where -1 is any that misses X. One pass intersects all."""
+        region = row_regions(granule + 1, self.mask, self.table.weights, self.alpha, self.beta)
+        return self._counted(region, comparisons)
+
+    def by_counts(
         self, inside: np.ndarray, size: np.ndarray, equal_in_X: np.ndarray, comparisons: int
     ) -> CountedRegions:
         """Place the rows of X by their counts, and each other row by an equal row of X, or -1."""
@@ -49,6 +54,9 @@ class _Task:
         region[self.mask] = found
         # A row outside X is at best boundary. The last entry serves those with no equal in X.
         region[~self.mask] = np.append(np.minimum(found, BOUNDARY), NEGATIVE)[equal_in_X]
+        return self._counted(region, comparisons)
+
+    def _counted(self, region: np.ndarray, comparisons: int) -> CountedRegions:
         about = self.table.attributes, self.table.raw.index, self.table.weights
         return CountedRegions(region, self.mask, self.alpha, self.beta, *about, comparisons)
 
@@ -58,10 +66,8 @@ def global_method(
 ) -> CountedRegions:
     """Compare every row with every row, as probabilistic rough sets do: |U|² comparisons."""
     task = _Task(table, concept, alpha, beta)
-    size, granule, comparisons = scan(task.U, task.U)
-    of_X, of_Xc = granule[task.mask], granule[~task.mask]
-    inside = _totals(of_X, task.X.weights, len(table))[of_X]
-    return task.regions(inside, size[task.mask], _members(of_X, len(table))[of_Xc], comparisons)
+    _, granule, comparisons = scan(task.U, task.U)
+    return task.by_granules(granule, comparisons)
 
 
 def clrs(
@@ -74,10 +80,8 @@ def clrs(
     <Regions at α = 7/10, β = 3/10: 0 positive, 3 boundary, 9 negative; 36 comparisons>
     """
     task = _Task(table, concept, alpha, beta)
-    size, granule, comparisons = scan(task.X, task.U)
-    of_X = granule[task.mask]
-    inside = _totals(of_X, task.X.weights, len(of_X))[of_X]  # the intersection, in one pass
-    return task.regions(inside, size, granule[~task.mask], comparisons)
+    _, granule, comparisons = scan(task.X, task.U)
+    return task.by_granules(granule, comparisons)
 
 
 def dllrs(
@@ -89,12 +93,10 @@ def dllrs(
     first match. Then each other row is matched likewise. No stop depends on the thresholds.
     """
     task = _Task(table, concept, alpha, beta)
-    count = len(task.X.words)
-    granule, comparisons = match(np.concatenate([task.X.words, task.Xc.words]), leading=count)
-    of_X, of_Xc = granule[:count], granule[count:]
-    inside = _totals(of_X, task.X.weights, count + 1)[of_X]
-    outside = _totals(of_Xc, task.Xc.weights, count + 1)[of_X]
-    return task.regions(inside, inside + outside, _members(of_X, count + 1)[of_Xc], comparisons)
+    order = np.argsort(~task.mask, kind="stable")  # the rows of X first
+    granule = np.empty(len(order), np.int64)
+    granule[order], comparisons = match(task.U.words[order], leading=len(task.X.words))
+    return task.by_granules(granule, comparisons)
 
 
 def algorithm_1(
@@ -111,7 +113,7 @@ def algorithm_1(
 
     inside, _, first = scan(task.X, task.X)
     outside, equal_in_X, second = scan(task.X, task.Xc, _each(enough, inside))
-    return task.regions(inside, inside + outside, equal_in_X, first + second)
+    return task.by_counts(inside, inside + outside, equal_in_X, first + second)
 
 
 def algorithm_2(
@@ -140,7 +142,7 @@ def algorithm_2(
     bounds[(bounds == 0) & ((stop == "match") | (task.X.weights == 0))] = 1
     met, _, second = scan(task.X, task.X, bounds)
     inside = np.maximum(met, task.X.weights)  # a row may stop before it has met itself
-    return task.regions(inside, inside + outside, equal_in_X, first + second)
+    return task.by_counts(inside, inside + outside, equal_in_X, first + second)
 
 
 def fadllrs(
@@ -166,19 +168,6 @@ def fadllrs(
 def _check(stop: Stop) -> None:
     if stop not in ("comparison", "match"):
         raise ValueError(f"stop must be 'comparison' or 'match', not {stop!r}")
-
-
-def _totals(granule: np.ndarray, weights: np.ndarray, length: int) -> np.ndarray:
-    totals = np.zeros(length, np.int64)
-    np.add.at(totals, granule, weights)
-    return totals
-
-
-def _members(granule: np.ndarray, length: int) -> np.ndarray:
-    """For each granule one of the rows that lie in it, or -1."""
-    members = np.full(length, -1)
-    members[granule] = np.arange(len(granule))
-    return members
 
 
 def _each(bound: Callable[[int], int], counts: np.ndarray) -> np.ndarray:
