@@ -41,7 +41,7 @@ def few_granules(seed):
 
 
 def _keys(names, packed):
-    """What to group by: the columns, or one number made of them, which takes knowing their ranges."""
+    """What to group by: the columns, or one number, which takes knowing their ranges."""
     terms = [f"{name} * {PART.values**place}" for place, name in enumerate(names)]
     return [" + ".join(terms)] if packed else names
 
@@ -90,6 +90,7 @@ def _ask(folder, query):
         "temp_directory": str(folder.parent / "spill"),
     }
     with duckdb.connect(config=settings) as database:
+        database.execute("SET enable_progress_bar = false")
         database.execute(f"CREATE VIEW rows AS FROM '{folder}/*.parquet'")
         return timed(lambda: database.execute(query).fetchone(), clock=time.perf_counter)
 
