@@ -38,7 +38,8 @@ def test_the_lock_satisfies_pyproject():
     for wanted in WANTED:
         versions = [str(pin.specifier)[2:] for pin in pins if pin.name == wanted.name]
         assert versions, f"{wanted.name} is not locked: run `make lock`"
-        assert all(version in wanted.specifier for version in versions), wanted
+        holds = any if wanted.marker else all
+        assert holds(version in wanted.specifier for version in versions), wanted
 
 
 def test_the_conda_environment_agrees_with_pyproject():
@@ -49,7 +50,9 @@ def test_the_conda_environment_agrees_with_pyproject():
     for requirement in found:
         requirement.name = CONDA_NAMES.get(requirement.name, canonicalize_name(requirement.name))
     tools = [Requirement("pip"), Requirement("python" + PROJECT["requires-python"])]
-    assert sorted(map(str, found)) == sorted(map(str, WANTED + tools))
+    # conda picks what each system can run, and its dask comes with the extras.
+    wanted = [f"{one.name}{one.specifier}" for one in WANTED + tools if not one.marker]
+    assert sorted(map(str, found)) == sorted(wanted)
 
 
 def test_what_the_package_imports_is_declared():
