@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrs
-from lrs.papers.li import definitions as by_hand
 from lrs.papers.li.algorithms import mdrauce, mdraudd, q_mdra, qgara_fs
 from lrs.papers.li.definitions import from_digits, plain, stand_in
+from tests.papers.chapter import definitions
 from tests.plain import frames
 
+by_hand, in_python = definitions("04"), definitions("05")
 every_algorithm = pytest.mark.parametrize("algorithm", [q_mdra, mdrauce, mdraudd, qgara_fs])
 
 
@@ -43,14 +44,24 @@ def test_the_other_three_follow_their_definitions_and_are_consistent(frame, drop
     table = lrs.DecisionTable(frame)
     (U, d), C = plain(table), table.attributes
     T = by_hand.tgran(U, d)
-    core = [a for a in C if not by_hand.is_consistent(U, d, set(C) - {a})]
+    core = [a for a in C if not by_hand.consistent(U, d, set(C) - {a})]
     ce, dd, fs = (search(table, drop_pure=drop_pure) for search in (mdrauce, mdraudd, qgara_fs))
     assert trace(ce, -1) == greedy(C, lambda B: -by_hand.entropy(U, T, B))
     assert trace(dd) == greedy(C, lambda B: by_hand.dependency(U, T, B))
     assert trace(fs) == greedy(C, lambda B: len(by_hand.separated(U, T, B)), core)
     assert qgara_fs(table, drop_pure=drop_pure, plain_core=True).steps == fs.steps
     assert [step.attribute for step in fs.steps if step.action == "core"] == core
-    assert all(by_hand.is_consistent(U, d, found.attributes) for found in (ce, dd, fs))
+    assert all(by_hand.consistent(U, d, found.attributes) for found in (ce, dd, fs))
+
+
+@given(frames())
+def test_the_plain_python_of_chapter_5_chooses_the_same(frame):
+    table = lrs.DecisionTable(frame)
+    rows, C = in_python.as_rows(table), table.attributes
+    assert tuple(in_python.q_mdra(rows, C)) == q_mdra(table).attributes
+    assert tuple(in_python.mdrau(rows, C, in_python.bits)) == mdrauce(table).attributes
+    assert tuple(in_python.mdrau(rows, C, in_python.impure)) == mdraudd(table).attributes
+    assert tuple(in_python.qgara_fs(rows, C)) == qgara_fs(table).attributes
 
 
 @given(frames(), st.randoms(use_true_random=False))

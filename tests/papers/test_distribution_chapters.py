@@ -1,6 +1,5 @@
 """Chapters 5 and 6 under other settings, with a researcher's own table and algorithms."""
 
-import ast
 import re
 from math import inf
 
@@ -11,10 +10,10 @@ import pytest
 
 import lrs
 from lrs.cli import main
-from lrs.compendium.plan import pick, source
 from lrs.compendium.prepare import cut
 from lrs.support.paths import ROOT
 from lrs.table.summary import summarize
+from tests.papers.chapter import definitions
 
 PAGE = (ROOT / "docs" / "bench.md").read_text(encoding="utf-8")
 FAULTY = """
@@ -151,13 +150,7 @@ def test_a_sample_tests_nothing_and_no_proof_is_claimed_without_time(tmp_path):
 
 @pytest.fixture(scope="module")
 def rules():
-    """Chapter 5's functions and margin, without running its experiments."""
-    names = {"inf": inf}
-    for cell in nbformat.read(source(*pick(["05"])), as_version=4).cells:
-        for node in ast.parse(cell.source).body if cell.cell_type == "code" else []:
-            if ast.unparse(node).startswith(("def ruling", "def weakest", "MARGIN")):
-                exec(ast.unparse(node), names)
-    return names
+    return definitions("05")
 
 
 @pytest.mark.parametrize(
@@ -173,12 +166,12 @@ def rules():
     ],
 )
 def test_a_verdict_on_time_follows_the_ratios(rules, ratios, by_time_alone, share, expected):
-    assert rules["ruling"](np.array(ratios), np.array(by_time_alone), 2, share) == expected
+    assert rules.ruling(np.array(ratios), np.array(by_time_alone), 2, share) == expected
 
 
 def test_a_claim_is_as_good_as_its_worst_clause(rules):
-    assert rules["weakest"]("holds", "not reproduced", "not tested") == "not reproduced"
-    assert rules["weakest"]("holds", "holds only when x") == "holds only when x"
+    assert rules.weakest("holds", "not reproduced", "not tested") == "not reproduced"
+    assert rules.weakest("holds", "holds only when x") == "holds only when x"
 
 
 @pytest.mark.parametrize("name, discretizer", GAMMA)

@@ -1,3 +1,5 @@
+"""The definitions in the cells of chapter 4."""
+
 from fractions import Fraction
 from math import log2
 
@@ -5,9 +7,11 @@ import pytest
 from hypothesis import given
 
 import lrs
-from lrs.papers.li import definitions as plainly
 from lrs.papers.li.definitions import four_kinds, plain, stand_in, subsets
+from tests.papers.chapter import definitions
 from tests.plain import frames, reducts
+
+plainly = definitions("04")
 
 
 def test_the_measures_on_the_stand_in():
@@ -37,21 +41,17 @@ def test_the_four_kinds_differ(kind, expected):
 def test_consistent_sets_and_reducts_are_those_of_the_engine(frame):
     table = lrs.DecisionTable(frame)
     U, d = plain(table)
+    found = plainly.reducts(U, d)
     for B in subsets(table.attributes):
         check = lrs.is_reduct(table, B)
-        assert plainly.is_consistent(U, d, B) == check.valid
-        assert plainly.is_reduct(U, d, B) == bool(check)
+        assert plainly.consistent(U, d, B) == check.valid
+        assert (plainly.braces(B) in found) == bool(check)
 
 
 @given(frames(max_rows=10, max_columns=3))
 def test_the_theorems_on_any_table(frame):
-    U, d = plain(lrs.DecisionTable(frame))
-    C, T = plainly.attributes_of(U), plainly.tgran(U, d)
-    for B in subsets(C):
-        consistent, m = plainly.is_consistent(U, d, B), plainly.most_frequent(U, d, B)
-        assert consistent == (plainly.separated(U, T, B) == plainly.separated(U, T, C))
-        assert consistent == (plainly.entropy(U, T, B) == 0)
-        assert consistent == (plainly.dependency(U, T, B) == 1)
-        assert consistent == (plainly.consistency(U, T, B) == 1)
-        theorem_1 = plainly.consistency(U, d, B) == plainly.consistency(U, d, C)
-        assert theorem_1 == all(m[x] <= T[x] for x in U)
+    for row in plainly.criteria(*plain(lrs.DecisionTable(frame))):
+        tests = {row[name] for name in ("Theorem 2", "Theorem 3", "Theorem 4", "δ = 1")}
+        assert tests == {row["consistent"]}
+        assert row["Theorem 1"] == row["within"]
+        assert row["tied"] or row["Theorem 1"] == row["consistent"]
