@@ -126,7 +126,7 @@ def _number_texts(
         start, stop = offsets[row], offsets[row + 1]
         length, ending = stop - start, uint64(0)
         if length:  # its last eight bytes, without those of its neighbours
-            ending = eights[uint64(max(stop - 8, 0))] << uint64(8 * max(8 - stop, 0))
+            ending = eights[uint64(stop - 8)] if stop >= 8 else eights[0] << uint64(64 - 8 * stop)
             ending >>= uint64(8 * max(8 - length, 0))
         hashed, at = ending * _ODD, start
         while at < stop - 8:
@@ -135,7 +135,8 @@ def _number_texts(
         while slots[slot]:
             known, at = texts[uint64(slots[slot])], 0
             if known.ending == ending and known.length == length:
-                while at < length - 8 and eights[start + at] == eights[known.start + at]:
+                other = known.start
+                while at < length - 8 and eights[uint64(start + at)] == eights[uint64(other + at)]:
                     at += 8
                 if at >= length - 8:
                     break

@@ -26,8 +26,8 @@ class _HashTable(NamedTuple):
     slots: np.ndarray
     row_bits: int
     room: int  # for so many granules
-    share: int = 0  # it takes only the rows whose hashes fall in this share,
-    shares: int = 1  # out of so many
+    share: int  # it takes only the rows whose hashes fall in this share,
+    shares: int  # out of so many
 
 
 def first_equal(words: np.ndarray, masks: np.ndarray) -> np.ndarray:
@@ -67,7 +67,7 @@ def _group(words: np.ndarray, masks: np.ndarray, first: np.ndarray, labels: np.n
         while True:
             slots = np.zeros(4 * room, uint32)
             table = _HashTable(words, masks, slots, row_bits, room, share, shares)
-            seen = _insert(table, 0, first, labels, stop)
+            seen = _insert(table, first, labels, stop)
             if seen == 0:
                 return
             estimate = min(most, seen**2 // (seen - room + 1))  # twice the birthday problem's
@@ -88,49 +88,6 @@ def number_columns(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return number(first_equal(words, np.bitwise_or.reduce(words, axis=1)))
 
 
-class Registry:
-    """Numbers keys (columns of words) from 0 as they arrive, at a cost that follows the batch."""
-
-    def __init__(self, width: int) -> None:
-        self._words, self._slots = np.empty((width, 0), uint64), np.zeros(1, uint32)
-        self._masks, self._length = np.full(width, 2**64 - 1, uint64), 0
-
-    @property
-    def keys(self) -> np.ndarray:
-        """The keys, in the order of their numbers."""
-        return self._words[:, : self._length]
-
-    def find(self, keys: np.ndarray) -> np.ndarray:
-        """Each key's number, or -1 if it has none."""
-        found = self._probe(keys, keep=False).astype(np.int64)
-        found[found >= self._length] = -1
-        return found
-
-    def enter(self, keys: np.ndarray) -> np.ndarray:
-        """Each key's number. New keys get the next ones."""
-        found = self.find(keys) if self._length else np.full(keys.shape[1], -1)
-        if len(new := (found < 0).nonzero()[0]):
-            numbers, leaders = number_columns(keys.take(new, axis=1))
-            found[new] = numbers + np.int64(self._length)
-            self._probe(keys.take(new[leaders], axis=1), keep=True)
-        return found
-
-    def _probe(self, keys: np.ndarray, keep: bool) -> np.ndarray:
-        if (needed := self._length + keys.shape[1]) > self._words.shape[1]:
-            known, self._length = self.keys, 0
-            self._words = np.empty((len(keys), 2 * needed), uint64)
-            self._slots = np.zeros(4 * needed, uint32)
-            self._probe(known, keep=True)
-        start, length = self._length, keys.shape[1]
-        self._words[:, start : start + length] = keys
-        first, room = np.empty(length, uint32), len(self._slots) * keep
-        row_bits = 2 ** self._words.shape[1].bit_length() - 1
-        table = _HashTable(self._words, self._masks, self._slots, row_bits, room)
-        _insert(table, start, first, _NO_LABELS, np.zeros(1, np.bool_))
-        self._length += length * keep
-        return first
-
-
 @kernel
 def _address(
     keys: np.ndarray, mask: uint64, shift: uint64, slots: np.ndarray, first: np.ndarray
@@ -144,24 +101,21 @@ def _address(
 
 
 @kernel
-def _insert(
-    table: _HashTable, start: int, first: np.ndarray, labels: np.ndarray, stop: np.ndarray
-) -> int:
-    """``first_equal`` for the table's share of the rows from ``start`` on, entering the new ones.
+def _insert(table: _HashTable, first: np.ndarray, labels: np.ndarray, stop: np.ndarray) -> int:
+    """``first_equal`` for the table's share of the rows, which are hashed a block at a time.
 
-    Once the table is out of room it gives up, and returns how many rows it saw; otherwise 0. With
-    no room at all it only looks rows up. Two equal rows with different ``labels`` set ``stop``,
-    which ends all threads.
+    Once the table is out of room it gives up, and returns how many rows it saw; otherwise 0. Two
+    equal rows with different ``labels`` set ``stop``, which ends all threads.
     """
-    slots, end, seen, entered = table.slots, start + len(first), 0, 0
+    slots, seen, entered = table.slots, 0, 0
     block = np.empty(_BLOCK, _PROBE)
     hashes = np.empty(_BLOCK, uint64)
-    for at in range(start, end, _BLOCK):
+    for at in range(0, len(first), _BLOCK):
         if stop[0]:
             return 0
         if entered > table.room:
             return seen
-        probes = block[: _hash(table, at, hashes[: end - at], block)]
+        probes = block[: _hash(table, at, hashes[: len(first) - at], block)]
         seen += len(probes)
         if len(slots) > 2**17:  # too large for the cache
             _prefetch(table, probes, 8 * entered < 7 * seen)
@@ -174,8 +128,8 @@ def _insert(
                     leader = other
                     break
                 place = uint64(int64(place) + 1 if int64(place) + 1 < len(slots) else 0)
-            first[uint64(row - start)] = leader
-            if leader == row and table.room:
+            first[uint64(row)] = leader
+            if leader == row:
                 slots[place], entered = tag | row + 1, entered + 1
             elif len(labels) and labels[row] != labels[leader]:
                 stop[0] = True
