@@ -12,6 +12,7 @@ from lrs.compendium.records import machine
 from lrs.support.files import write
 
 SUITES = ("regions", "reducts", "caim", "interfaces", "updates", "growth", "commands", "cluster")
+SUITES += ("rule_lists", "rule_list_speed")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"default: {' '.join(SUITES)}")

@@ -35,7 +35,7 @@ OTHERS = {
         "ISLR/Default/default",
         "ISLR/Caravan/Purchase",
         "modeldata/lending_club/Class",
-        "yeast4",
+        "modeldata/stackoverflow/Remote",
         "car-good",
         "winequality-red-4",
     ],

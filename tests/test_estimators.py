@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import clone, config_context
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks as checks
@@ -196,3 +197,60 @@ def test_an_unknown_concept_lists_the_classes():
 def test_a_wide_frame_built_column_by_column_raises_no_warning():
     X = pd.concat([pd.Series([0, i], [7, 7], name=f"c{i}") for i in range(120)], axis=1)
     assert ReductSelector().fit(X, [0, 1]).reduct_.attributes == ("c1",)
+
+
+def test_a_clone_and_the_global_setting_keep_the_types_of_columns(mixed):
+    cloned = clone(CAIMDiscretizer().set_output(transform="pandas")).fit_transform(*mixed)
+    with config_context(transform_output="pandas"):
+        configured = CAIMDiscretizer().fit_transform(*mixed)
+    for cut in (cloned, configured):
+        assert cut.dtypes.drop("age").equals(mixed[0].dtypes.drop("age"))
+
+
+@pytest.mark.parametrize("output", ["default", "pandas", "polars"])
+def test_polars_frames_behave_as_pandas_frames(output):
+    polars = pytest.importorskip("polars")
+    X = pd.DataFrame(
+        {
+            "day": pd.to_datetime(["2024-01-01", "2024-03-01"] * 60).as_unit("ms"),
+            "code": [2**60, 2**60, 2**60 + 1, 2**60 + 1] * 30,
+            "t": np.arange(120) // 4 / 7,
+        }
+    )
+    y = (X["day"] > "2024-02-01") & (X["code"] > 2**60)
+    theirs = polars.from_pandas(X).with_columns(polars.col("day").cast(polars.Date))
+    for make in (ThreeWayClassifier, lambda: pipeline().set_output(transform=output)):
+        model = make().fit(theirs, polars.Series(y))
+        assert model.predict(theirs).tolist() == model.predict(X).tolist() == y.tolist()
+        assert (model.predict_proba(X) == make().fit(X, y).predict_proba(X)).all()
+    assert "day > 2024-0" in ThreeWayClassifier().fit(theirs, y).rules()["if"][1]
+
+
+def test_a_loaded_classifier_needs_only_the_columns_of_its_rules(mixed, tmp_path):
+    X, y = mixed
+    model = ThreeWayClassifier(0.9, 0.2).fit(X, y)
+    model.save(tmp_path / "model.json")
+    loaded = ThreeWayClassifier.load(tmp_path / "model.json")
+    fewer = X.drop(columns="town").iloc[:, ::-1]
+    assert loaded.get_params() == {"alpha": 0.9, "beta": 0.2}
+    pd.testing.assert_frame_equal(loaded.explain(fewer), model.explain(X))
+    for method in ("predict", "predict_proba", "evidence", "decide"):
+        np.testing.assert_array_equal(getattr(loaded, method)(fewer), getattr(model, method)(X))
+
+
+def test_the_answers_are_those_of_the_rule_that_explains_the_row(wine):
+    X, y = wine
+    model = ThreeWayClassifier().fit(X, y)
+    why, rules = model.explain(X), model.rules()
+    assert (why["then"] == model.predict(X)).all()
+    assert (why["estimate"] == model.predict_proba(X).max(axis=1)).all()
+    assert (model.evidence(X) == pd.crosstab(why["rule"], y).loc[why["rule"]]).all(axis=None)
+    assert (why["if"].to_numpy() == rules["if"][why["rule"]]).all()
+    assert (model.set_params(alpha=1, beta=0).decide(X, 1) == "defer").all()
+    assert len(model.rules(min_support=rules["support"].max())) < len(rules)
+
+
+@pytest.mark.parametrize("weights", [[-1, 2], [0, 0], [np.nan, 1], [np.inf, 1]])
+def test_bad_weights_are_refused(weights):
+    with pytest.raises(ValueError, match="sample_weight|NaN|infinity"):
+        ThreeWayClassifier().fit([[0], [1]], [0, 1], weights)

@@ -1,8 +1,8 @@
 """The inner loops of the search for a rule list.
 
 Row i has the class ``labels[i]``, the weight ``weights[i]`` and the bins ``codes[i]``, and the
-rule that now decides it is ``first[i]``. Bin 0 holds the missing values. In a column of categories
-the last bin holds those too rare to be named.
+rule that now decides it is ``first[i]``. A column has ``sizes[column]`` bins. Bin 0 holds the
+missing values, and in a column of categories the last holds those too rare to be named.
 """
 
 import math
@@ -27,18 +27,17 @@ def class_counts(
 
 
 @kernel
-def code_length(counts: np.ndarray, prior: float) -> float:
-    """-log P(a rule's classes), in nats, when its shares are drawn from Dirichlet(prior)."""
-    length, size = 0.0, 0.0
-    for count in counts:
+def code_length(counts: np.ndarray, prior: np.ndarray) -> float:
+    """-log P(the classes of a rule's rows), in nats, if its shares come from Dirichlet(prior)."""
+    length = math.lgamma(prior.sum() + counts.sum()) - math.lgamma(prior.sum())
+    for label, count in enumerate(counts):
         if count > 0:
-            length += math.lgamma(prior) - math.lgamma(count + prior)
-            size += count
-    return length + math.lgamma(size + prior * len(counts)) - math.lgamma(prior * len(counts))
+            length += math.lgamma(prior[label]) - math.lgamma(prior[label] + count)
+    return length
 
 
 @kernel
-def best_position(counts: np.ndarray, met: np.ndarray, prior: float) -> tuple[float, int]:
+def best_position(counts: np.ndarray, met: np.ndarray, prior: np.ndarray) -> tuple[float, int]:
     """The most nats that a new rule can save, and where in the list it saves them.
 
     ``met`` is the part of ``counts`` that meets it. It takes that part from every later rule.
@@ -57,7 +56,7 @@ def best_position(counts: np.ndarray, met: np.ndarray, prior: float) -> tuple[fl
 
 
 @kernel
-def best_condition(
+def best_test(
     rows: np.ndarray,
     first: np.ndarray,
     labels: np.ndarray,
@@ -67,67 +66,81 @@ def best_condition(
     sizes: np.ndarray,
     ordered: np.ndarray,
     prices: np.ndarray,
-) -> tuple[int, np.ndarray, float]:
-    """The condition with the most gain among the rows that meet it, less its price.
+    fees: np.ndarray,
+) -> tuple[int, np.ndarray, int]:
+    """The test that maximises ``sum(gains[first, labels] * weights) - price`` over its rows.
 
-    A row gains ``gains[first, label] * weight``. The result is the column, which of its bins meet
-    the condition, and the price. The column is -1 if no condition beats keeping every row.
+    It gives the column, which bins meet the test, and how many values it names: 0 if there is no
+    test to make. One pass sums the gains by bin, and every test is scored from those sums.
     """
     sums = np.zeros((len(sizes), BINS))
-    best = 0.0
+    total = 0.0
     for row in rows:
         gain = gains[first[row], labels[row]] * weights[row]
         if gain:
-            best += gain
+            total += gain
             for column in range(len(sizes)):
                 sums[column, codes[row, column]] += gain
 
-    total, chosen, paid = best, -1, 0.0
-    meets = np.zeros(BINS, np.bool_)
-    best -= prices.max()
+    # The sign is 1 for ≤ and =, 0 for missing, and -1 for > and ≠, which keep the other values.
+    best, chosen, sign, named = -np.inf, 0, 0, 0
     for column, price in enumerate(prices):
-        own = sums[column]
-        if own[0] and own[0] - price > best:
-            best, chosen, paid = own[0] - price, column, price
-            meets[:] = False
-            meets[0] = True
-        for negated in (False, True):
-            # A negated condition starts from all known values, and gives some up.
-            gain, sign = (total - own[0], -1) if negated else (0.0, 1)
+        own = sums[column, : sizes[column]]
+        if own[0] and own[0] - price - fees[column] > best:
+            best, chosen, sign, named = own[0] - price - fees[column], column, 0, 1
+        for side in (1, -1):
             if ordered[column]:
-                most, low, high = _best_cut(own[: sizes[column]], sign)
-                if gain + most - price > best:
-                    best, chosen, paid = gain + most - price, column, price
-                    meets[:] = negated
-                    meets[0], meets[1 : (low + high) // 2 + 1] = False, not negated
-                continue
-            left = sign * own[: min(sizes[column], BINS - 1)]
-            left[0] = 0
-            for size in range(1, LARGEST_SET + 1):
-                level = left.argmax()
-                if left[level] <= 0:
-                    break
-                gain += left[level] - price
-                left[level] = -np.inf
-                if gain > best:
-                    best, chosen, paid = gain, column, size * price
-                    meets[:] = negated
-                    meets[: len(left)] = (left == -np.inf) != negated
-                    meets[0] = False
-    return chosen, meets, paid
+                gain, count = _best_cut(own, side) - price, 1
+            else:
+                gain, count = _best_set(own, side, price, np.zeros(BINS, np.bool_))
+            gain += (total - own[0] if side < 0 else 0) - fees[column]
+            if gain > best:
+                best, chosen, sign, named = gain, column, side, count
+
+    own, bins = sums[chosen, : sizes[chosen]], np.zeros(BINS, np.bool_)
+    if sign and ordered[chosen]:
+        bins[: _middle_cut(own, sign) + 1] = True
+    elif sign:
+        _best_set(own, sign, prices[chosen], bins)
+    bins ^= sign < 0
+    bins[0] = sign == 0
+    return chosen, bins, named
 
 
 @kernel
-def _best_cut(sums: np.ndarray, sign: int) -> tuple[float, int, int]:
-    """The largest of ``sign * cumsum(sums[1:-1])``, and the first and last bin that reach it."""
-    most, low, high, running = -np.inf, 0, 0, 0.0
-    for at in range(1, len(sums) - 1):
-        running += sign * sums[at]
-        if running > most:
-            most, low = running, at
-        if running == most:
-            high = at
-    return most, low, high
+def _best_cut(sums: np.ndarray, sign: int) -> float:
+    """``max(sign * cumsum(sums[1:-1]))``: the gain of the bins below the best cut."""
+    most, below = -np.inf, 0.0
+    for value in sums[1:-1]:
+        below += sign * value
+        if below > most:
+            most = below
+    return most
+
+
+@kernel
+def _middle_cut(sums: np.ndarray, sign: int) -> int:
+    """The last bin below the median cut, when each cut is as likely as exp(its gain / 0.8).
+
+    Unlike the very best cut, it does not hug the last training row on either side.
+    """
+    chance = np.exp((sign * sums[1:-1].cumsum() - _best_cut(sums, sign)) / 0.8).cumsum()
+    return (chance < chance[-1] / 2).sum() + 1
+
+
+@kernel
+def _best_set(sums: np.ndarray, sign: int, price: float, bins: np.ndarray) -> tuple[float, int]:
+    """Mark the few bins with the largest ``sign * sums``. Gives their net gain and their number."""
+    gain, count = 0.0, 0
+    while count < LARGEST_SET:
+        most, level = 0.0, 0
+        for at in range(1, len(sums) - 1):
+            if sign * sums[at] > most and not bins[at]:
+                most, level = sign * sums[at], at
+        if not level or (count and most <= price):
+            break
+        gain, count, bins[level] = gain + most - price, count + 1, True
+    return gain if count else -np.inf, count
 
 
 @kernel

@@ -39,7 +39,7 @@ class Attribute(NamedTuple):
         if getattr(column.dtype, "ordered", False):
             kind = "ordered"
         # Floats would merge these integers. They are codes, not quantities.
-        if kind == "number" and column.dtype.kind != "f" and (column.abs() > 2**53).any():
+        if kind == "number" and column.dtype.kind != "f" and column.max() > 2**53:
             kind = "category" if column.nunique() > column.astype("Float64").nunique() else kind
         levels = []
         if kind == "ordered":
@@ -66,10 +66,9 @@ class Attribute(NamedTuple):
             read = (dates.dt.tz_localize(None) - _EPOCH.as_unit("s")) / _DAY
         else:
             read = pd.to_timedelta(column, errors="coerce") / _DAY
-        if len(wrong := column[read.isna() & column.notna()]):
-            raise ValueError(
-                f"column {self.name!r} held {self.kind}s in training, but has '{wrong.iloc[0]}'"
-            )
+        if read.count() < column.count():
+            wrong = column[read.isna()].dropna().iloc[0]
+            raise ValueError(f"column {self.name!r} held {self.kind}s in training, not '{wrong}'")
         return read.to_numpy(float, na_value=np.nan)
 
     def spell(self, key: float) -> str:
@@ -88,14 +87,14 @@ class Attribute(NamedTuple):
 class Condition(NamedTuple):
     """``test`` is "≤" or ">" with one key, "=" or "≠" with a few, or "is missing" with none.
 
-    ``attribute`` is a position in a list of attributes, and ``keys`` are as it reads its column.
+    The keys are values as `Attribute.read` gives them.
     """
 
-    attribute: int
+    attribute: Attribute
     test: str
     keys: list[float]
 
-    def met(self, attribute: Attribute, keys: np.ndarray) -> np.ndarray:
+    def met(self, keys: np.ndarray) -> np.ndarray:
         """Which rows meet it. A missing value meets only "is missing", and an unseen one none."""
         if self.test == "is missing":
             return np.isnan(keys)
@@ -103,11 +102,11 @@ class Condition(NamedTuple):
             met = np.isin(keys, self.keys, invert=self.test == "≠")
         else:
             met = keys <= self.keys[0] if self.test == "≤" else keys > self.keys[0]
-        return met & (keys >= 0) if attribute.levels else met
+        return met & (keys >= 0) if self.attribute.levels else met
 
-    def words(self, attribute: Attribute) -> str:
+    def __str__(self) -> str:
         """Such as ``age ≤ 40`` or ``job in {cook, nurse}``."""
-        values = ", ".join(map(attribute.spell, self.keys))
+        name, values = self.attribute.name, ", ".join(map(self.attribute.spell, self.keys))
         if len(self.keys) > 1:
-            return f"{attribute.name} {'in' if self.test == '=' else 'not in'} {{{values}}}"
-        return f"{attribute.name} {self.test} {values}".rstrip()
+            return f"{name} {'in' if self.test == '=' else 'not in'} {{{values}}}"
+        return f"{name} {self.test} {values}".rstrip()

@@ -1,175 +1,206 @@
-"""The search for a short rule list, on binned rows."""
+"""The search for a short rule list, on binned rows.
+
+A list costs the nats that it takes to state the rows' classes, given each row's rule, plus a price
+for each condition and a fee for each column. The search lowers that cost by two moves: it grows a
+rule for the rows that are predicted worst, and it takes each rule out, refines it, and puts it
+back where it saves most, if anywhere.
+"""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from lrs._engine import rule_scores
+from lrs._engine.rule_scores import best_position, best_test, class_counts, code_length
 
-T = {
-    "prior": 1.0,
-    "a": 0.5,
-    "b": 0.0,
-    "c": 0.3,
-    "d": 0.3,
-    "rounds": (4, 30, 2),
-    "lenient": 1.0,
-    "patience": 10,
-    "toll": 3,
-    "hope": 2,
-    "passes": 2,
-}
 MOST_RULES = 200
-MOST_CONDITIONS = 8
+MOST_TESTS = 8  # that growing gives a rule; refining may add more
+MARGIN = 3  # nats by which a list must beat no rules; on shuffled classes one can just break even
+PATIENCE = 10  # failures in a row that end a round of growing
+
+_profit = attrgetter("profit")
 
 
 class Binned(NamedTuple):
+    """Rows × columns of bins, with each column's number of bins and whether they have an order."""
+
     codes: np.ndarray
     sizes: np.ndarray
     ordered: np.ndarray
 
 
-class Test(NamedTuple):
+class BinTest(NamedTuple):
+    """A condition on bins: its column, which bins and which rows meet it, and its price."""
+
     column: int
     bins: np.ndarray
-    price: float
     met: np.ndarray
+    price: float
 
 
 class Rule(NamedTuple):
-    tests: list[Test]
-    rows: np.ndarray
-    met: np.ndarray
-    profit: float
-    position: int
+    """Tests, with what the list as it stands would gain by them."""
+
+    tests: list[BinTest]
+    rows: np.ndarray  # those that meet every test
+    counts: np.ndarray  # of those rows, by the rule that has them now and by class
+    position: int  # where it saves most
+    price: float
+    profit: float  # what it saves there, less its price
 
 
 class Search:
+    """A list in the making. Row i is decided by ``rules[first[i]]``, or past them by default."""
+
     def __init__(
-        self, table: Binned, labels: np.ndarray, weights: np.ndarray, classes: int
+        self, table: Binned, labels: np.ndarray, classes: int, report: Callable[[str], None]
     ) -> None:
-        self.table, self.labels, self.weights = table, labels, weights
-        self.columns = table.codes.T.copy()
-        self.prior = T["prior"] / classes
-        self.prices = (
-            T["a"] * np.log(weights.sum())
-            + T["b"]
-            + T["c"] * np.log(np.maximum(table.sizes - 2, 1))
-            + T["d"] * np.log(len(table.sizes))
-        )
+        self.table, self.labels, self.classes, self.report = table, labels, classes, report
+        self.by_column = table.codes.T.copy()
         self.everything = np.arange(len(labels))
-        self.first = np.zeros(len(labels), np.intp)
-        self.rules: list[Rule] = []
-        self.classes = classes
-        self.counts = self.count(self.everything)
+        self.rules: list[Rule] = []  # replaced, never changed in place
+        self.earlier: list[Rule] = []
+        # How much there is to choose from, in nats. Neighbouring cuts are nearly one choice, but
+        # each category is a fresh chance to fit noise.
+        self.choices = np.log(np.maximum(table.sizes - 3, 1)) * np.where(table.ordered, 1, 2.5)
 
-    def count(self, rows: np.ndarray) -> np.ndarray:
+    def start(self, weights: np.ndarray) -> None:
+        """Find a list from nothing, on the rows of a fold."""
+        self.earlier += self.rules
+        self._weigh(weights)
+        self._arrange([])
+        self._round(odds=2)
+        self._round(odds=20)
+
+    def finish(self, weights: np.ndarray) -> list[list[BinTest]]:
+        """The tests of the last fold's list, improved on all rows and with other folds' rules."""
+        self._weigh(weights)
+        self._arrange(self.rules)
+        for rule in self.earlier:
+            self._offer(self._judged(rule.tests), part=0.25)
+        self._revise()
+        self._round(odds=5)
+        # In column order, and > before ≤.
+        tests = [sorted(rule.tests, key=lambda t: (t.column, t.bins[1])) for rule in self.rules]
+        cost = sum(code_length(counts, self.prior) for counts in self.counts)
+        cost += sum(test.price for each in tests for test in each) + sum(self.full_fees - self.fees)
+        return tests if cost + MARGIN < code_length(self.counts.sum(axis=0), self.prior) else []
+
+    def count(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Rules × classes: the weight of these rows."""
         shape = len(self.rules) + 1, self.classes
-        return rule_scores.class_counts(rows, self.first, self.labels, self.weights, shape)
+        return class_counts(rows, self.first, self.labels, weights, shape)
 
-    def shares(self, counts: np.ndarray) -> np.ndarray:
-        counts = counts + self.prior
-        return counts / counts.sum(axis=-1, keepdims=True)
+    def _weigh(self, weights: np.ndarray) -> None:
+        """Set the prices for rows of these weights. The constants were tuned by cross-validation.
 
-    def judged(self, tests: list[Test], rows: np.ndarray | None = None) -> Rule:
-        if rows is None:
-            rows = (
-                np.logical_and.reduce([t.met for t in tests]).nonzero()[0]
-                if tests
-                else self.everything
-            )
-        met = self.count(rows)
-        saved, position = rule_scores.best_position(self.counts, met, self.prior)
-        return Rule(tests, rows, met, saved - sum(test.price for test in tests), position)
+        Rows, above all those outside the commonest class, give noise more chances, and so do
+        columns. The prior leans to the common classes, so that a few rare rows pay for no rule.
+        """
+        sizes = np.bincount(self.labels, weights, self.classes) + 1
+        by_rows = 0.55 * np.log1p(sizes.sum() - sizes.max()) + 0.25 * np.log(sizes.sum()) - 2.5
+        self.prices = max(by_rows, 0.5) + 0.2 * np.log(len(self.choices)) + 0.1 * self.choices
+        self.full_fees = 0.45 * self.choices
+        self.weights, self.prior = weights, 2.5 * sizes**0.5 / sum(sizes**0.5)
 
-    def narrowed(self, rule: Rule, gains: np.ndarray) -> Rule:
-        column, bins, price = rule_scores.best_condition(
-            rule.rows, self.first, self.labels, self.weights, gains, *self.table, self.prices
-        )
-        if column < 0:
-            return rule
-        test = Test(column, bins, price, bins.take(self.columns[column]))
-        return self.judged([*rule.tests, test], rule.rows[test.met[rule.rows]])
-
-    def grown(self, position: int, label: int, odds: float) -> Rule:
-        need = 1 - self.shares(self.counts)[:, [label]]
-        need[:position] = 0
-        wanted = np.arange(self.classes) == label
-        rule = self.judged([])
-        found = []
-        for _ in range(MOST_CONDITIONS):
-            at_stake = (rule.met * need).sum(axis=0)
-            share = at_stake[label] / at_stake.sum()
-            gains = need * (wanted * np.log(odds) - np.log1p(share * (odds - 1)))
-            before, rule = rule, self.narrowed(rule, gains)
-            found.append(rule)
-            if not 0 < len(rule.rows) < len(before.rows) or not rule.met[position:, label].any():
-                break
-        return max(found, key=lambda rule: rule.profit)
-
-    def refined(self, rule: Rule) -> Rule:
-        now = np.log(self.shares(self.counts))
-        for _ in range(T["passes"]):
-            start = rule
-            for test in [*rule.tests, None]:
-                gains = np.log(self.shares(rule.met[rule.position :].sum(axis=0))) - now
-                gains[: rule.position] = 0
-                wider = (
-                    rule if test is None else self.judged([t for t in rule.tests if t is not test])
-                )
-                rule = max(rule, wider, self.narrowed(wider, gains), key=lambda rule: rule.profit)
-            if rule is start:
-                break
-        return rule
-
-    def insert(self, rule: Rule) -> None:
-        self.rules.insert(rule.position, rule)
-        self.first += self.first >= rule.position
-        self.first[rule.rows] = np.minimum(self.first[rule.rows], rule.position)
-        self.counts = self.count(self.everything)
-
-    def remove(self, position: int) -> None:
-        del self.rules[position]
-        self.first[:] = len(self.rules)
-        for at in reversed(range(len(self.rules))):
-            self.first[self.rules[at].rows] = at
-        self.counts = self.count(self.everything)
-
-    def add_rules(self, odds: float) -> None:
-        tried = np.zeros(self.counts.shape, bool)
-        failures = 0
-        while failures < T["patience"] and len(self.rules) < MOST_RULES:
-            loss = -self.counts * np.log(self.shares(self.counts)) * ~tried
+    def _round(self, odds: float) -> None:
+        """Grow rules for the class and the position that cost most, until that keeps failing."""
+        failed, failures = np.zeros(self.counts.shape, bool), 0
+        while failures < PATIENCE and len(self.rules) < MOST_RULES:
+            loss = -self.counts * np.log(self.shares) * ~failed
             position, label = divmod(loss.argmax(), self.classes)
             if loss[position, label] < self.prices.min():
                 break
-            rule = self.grown(position, label, odds)
-            price = sum(test.price for test in rule.tests)
-            if rule.profit > -T["hope"] * self.prices.max():
-                rule = self.refined(rule)
-            price = sum(test.price for test in rule.tests)
-            if rule.profit > (T["lenient"] - 1) * price:
-                self.insert(rule)
-                tried = np.insert(tried, rule.position, False, axis=0)
-                failures = 0
+            placed = self._offer(self._grown(position, label, odds), part=0.6)
+            if placed is None:
+                failed[position, label], failures = True, failures + 1
             else:
-                tried[position, label] = True
-                failures += 1
+                failed, failures = np.insert(failed, placed, False, axis=0), 0
+        self._revise()
 
-    def revise(self) -> None:
-        for rule in self.rules.copy():
-            self.remove([other is rule for other in self.rules].index(True))
-            rule = self.refined(self.judged(rule.tests, rule.rows))
-            if rule.profit > 0:
-                self.insert(rule)
+    def _revise(self) -> None:
+        """Take each rule out, and put it back only if it pays in full."""
+        for rule in self.rules:
+            self._arrange([other for other in self.rules if other is not rule])
+            self._offer(self._judged(rule.tests), part=1)
 
-    def run(self, report: Callable[[str], None]) -> list[Rule]:
-        blank = rule_scores.code_length(self.counts[0], self.prior)
-        for odds in T["rounds"]:
-            self.add_rules(odds)
-            self.revise()
-            report(f"{len(self.rules)} rules")
-        self.length = sum(rule_scores.code_length(c, self.prior) for c in self.counts)
-        self.length += sum(test.price for rule in self.rules for test in rule.tests)
-        return [r.tests for r in self.rules] if self.length + T["toll"] < blank else []
+    def _offer(self, rule: Rule, part: float) -> int | None:
+        """Refine a rule, and give its place in the list if it saves this part of its price.
+
+        A rule that is let in cheaply may yet pay in full, once `_revise` has removed another.
+        """
+        self.report(f"{len(self.rules)} rules")
+        rule = self._refined(rule)
+        if not rule.tests or rule.profit <= (part - 1) * rule.price:
+            return None
+        self._arrange([*self.rules[: rule.position], rule, *self.rules[rule.position :]])
+        return rule.position
+
+    def _grown(self, position: int, label: int, odds: float) -> Rule:
+        """The best rule on a path of tests that each raise the odds of a class.
+
+        Rows count as far as the rules from ``position`` on do not give them that class yet.
+        """
+        stake = 1 - self.shares[:, [label]]
+        stake[:position] = 0
+        wanted = np.arange(self.classes) == label
+        rule, path = self._judged([]), []
+        for _ in range(MOST_TESTS):
+            staked = (rule.counts * stake).sum(axis=0)
+            if not 0 < staked[label] < staked.sum():
+                break
+            # The log-likelihood ratio of a row, if the odds of the class were `odds` times theirs.
+            ratio = wanted * np.log(odds) - np.log1p(staked[label] / staked.sum() * (odds - 1))
+            wider, rule = rule, self._narrowed(rule, stake * ratio)
+            if len(rule.rows) == len(wider.rows):
+                break
+            path.append(rule)
+        return max(path, key=_profit, default=rule)
+
+    def _refined(self, rule: Rule) -> Rule:
+        """Drop or replace each test in turn, then add one, wherever that raises the profit."""
+        for test in [*rule.tests, None]:
+            # What a row gains by moving from the rule that has it to this one.
+            gains = np.log(self._shares(rule.counts[rule.position :].sum(axis=0)) / self.shares)
+            gains[: rule.position] = 0
+            wider = self._judged([t for t in rule.tests if t is not test]) if test else rule
+            rule = max(rule, wider, self._narrowed(wider, gains), key=_profit)
+        return rule
+
+    def _narrowed(self, rule: Rule, gains: np.ndarray) -> Rule:
+        """The rule with the one more test that keeps the most of these gains."""
+        fees = self.fees.copy()
+        fees[[test.column for test in rule.tests]] = 0
+        state = self.first, self.labels, self.weights
+        column, bins, values = best_test(rule.rows, *state, gains, *self.table, self.prices, fees)
+        if not values:
+            return rule
+        test = BinTest(
+            column, bins, bins.take(self.by_column[column]), values * self.prices[column]
+        )
+        return self._judged([*rule.tests, test])
+
+    def _judged(self, tests: list[BinTest]) -> Rule:
+        met = [test.met for test in tests]
+        rows = reduce(np.logical_and, met).nonzero()[0] if met else self.everything
+        counts = self.count(rows, self.weights)
+        saved, position = best_position(self.counts, counts, self.prior)
+        price = sum(test.price for test in tests)
+        price += sum(self.fees[column] for column in {test.column for test in tests})
+        return Rule(tests, rows, counts, position, price, saved - price)
+
+    def _arrange(self, rules: list[Rule]) -> None:
+        """Make these the list."""
+        self.rules, self.first = rules, np.full(len(self.labels), len(rules))
+        for position in reversed(range(len(rules))):
+            self.first[rules[position].rows] = position
+        self.counts = self.count(self.everything, self.weights)
+        self.shares = self._shares(self.counts)
+        self.fees = self.full_fees.copy()  # a column is paid for once
+        self.fees[[test.column for rule in rules for test in rule.tests]] = 0
+
+    def _shares(self, counts: np.ndarray) -> np.ndarray:
+        counts = counts + self.prior
+        return counts / counts.sum(axis=-1, keepdims=True)

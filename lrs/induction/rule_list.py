@@ -24,12 +24,11 @@ class RuleList:
     """Rules in order, of which the first that a row meets decides. The last has no conditions.
 
     ``counts`` (in training) and ``estimates`` (to expect on new rows) are rules × classes.
-    ``attributes`` are the columns that the rules use. The remaining fields are not learnt: they
-    are the user's choices, and ``reading`` is any JSON that says how the table's file was read.
+    The remaining fields are not learnt: they are the user's choices, and ``reading`` is any JSON
+    that says how the table's file was read.
     """
 
     classes: list[Any]
-    attributes: list[Attribute]
     premises: list[list[Condition]]
     counts: np.ndarray
     estimates: np.ndarray
@@ -38,22 +37,26 @@ class RuleList:
     concept: Any = None
     reading: dict[str, Any] = field(default_factory=dict)
 
-    def _keys(self, frame: pd.DataFrame) -> list[np.ndarray]:
-        if absent := [a.name for a in self.attributes if a.name not in frame]:
+    @property
+    def attributes(self) -> list[Attribute]:
+        """The columns that the rules use, in order of first use."""
+        used = (condition.attribute for premise in self.premises for condition in premise)
+        return list({attribute.name: attribute for attribute in used}.values())
+
+    def _keys(self, frame: pd.DataFrame) -> dict[Any, np.ndarray]:
+        if absent := [each.name for each in self.attributes if each.name not in frame]:
             raise ValueError(f"the rules use columns that the table lacks: {listed(absent)}")
-        return [attribute.read(frame[attribute.name]) for attribute in self.attributes]
+        return {each.name: each.read(frame[each.name]) for each in self.attributes}
 
     def match(self, frame: pd.DataFrame) -> np.ndarray:
         """The position of the first rule that each row meets. Columns are found by name."""
-        return first_met(self.premises, self.attributes, self._keys(frame), len(frame))
+        return first_met(self.premises, self._keys(frame), len(frame))
 
     def unseen(self, frame: pd.DataFrame) -> np.ndarray:
         """Which rows have, in a column that the rules use, a category not seen in training."""
-        found = np.zeros(len(frame), bool)
-        for attribute, keys in zip(self.attributes, self._keys(frame), strict=True):
-            if attribute.levels:
-                found |= keys < 0
-        return found
+        keys = self._keys(frame)
+        unseen = [keys[each.name] < 0 for each in self.attributes if each.levels]
+        return np.any([np.zeros(len(frame), bool), *unseen], axis=0)
 
     def estimate(self, concept: Any = None) -> np.ndarray:
         """Each rule's estimate for the concept, or with none for its own most likely class."""
@@ -72,10 +75,7 @@ class RuleList:
 
     def rules(self) -> pd.DataFrame:
         """The rules in words, numbered from 1. Each counts only the rows that it decides."""
-        texts = [
-            " and ".join(each.words(self.attributes[each.attribute]) for each in premise)
-            for premise in self.premises
-        ]
+        texts = [" and ".join(map(str, premise)) for premise in self.premises]
         best = self.estimates.argmax(axis=1)
         support = self.counts[np.arange(len(best)), best]
         columns = {
@@ -98,7 +98,7 @@ class RuleList:
         learnt = {
             "classes": self.classes,
             "attributes": self.attributes,
-            "premises": self.premises,
+            "premises": [[(c.attribute.name, c.test, c.keys) for c in p] for p in self.premises],
             "counts": self.counts.tolist(),
             "estimates": self.estimates.tolist(),
         }
@@ -116,10 +116,10 @@ class RuleList:
                 learnt = content["learnt"]
                 if content["checksum"] != _checksum(learnt):
                     raise ValueError("its rules have changed since it was saved")
+                named = {each[0]: Attribute(*each) for each in learnt["attributes"]}
                 model = cls(
                     learnt["classes"],
-                    [Attribute(*each) for each in learnt["attributes"]],
-                    [[Condition(*each) for each in premise] for premise in learnt["premises"]],
+                    [[Condition(named[n], *rest) for n, *rest in p] for p in learnt["premises"]],
                     np.array(learnt["counts"]),
                     np.array(learnt["estimates"]),
                     content["alpha"],
@@ -136,18 +136,16 @@ class RuleList:
 
 
 def first_met(
-    premises: list[list[Condition]], attributes: list[Attribute], keys: list[np.ndarray], rows: int
+    premises: list[list[Condition]], keys: dict[Any, np.ndarray], rows: int
 ) -> np.ndarray:
     """For each row, the position of the first premise whose conditions its keys all meet."""
-    first = np.zeros(rows, np.int16)
-    waiting = np.ones(rows, bool)
-    for premise in premises:
-        met = waiting.copy()
+    first = np.zeros(rows, np.intp)
+    for position, premise in reversed(list(enumerate(premises))):
+        met = np.ones(rows, bool)
         for condition in premise:
-            met &= condition.met(attributes[condition.attribute], keys[condition.attribute])
-        waiting ^= met
-        first += waiting
-    return first.astype(np.intp)
+            met &= condition.met(keys[condition.attribute.name])
+        first[met] = position
+    return first
 
 
 def _plain(value: Any) -> Any:
