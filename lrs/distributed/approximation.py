@@ -12,13 +12,11 @@ import pandas as pd
 from lrs._engine.granules import number_columns
 from lrs._engine.threads import one_thread
 from lrs.approximation.regions import REGIONS, row_regions
-from lrs.distributed.cells import Cells, apart, joined
+from lrs.distributed.cells import Cells, joined
 from lrs.distributed.partitions import Dictionary, Schema, encoded, schema_of, sending
 from lrs.support.messages import no_such_class
 from lrs.table.decision_table import Names
 from lrs.thresholds import Threshold, thresholds
-
-Answer = tuple[np.ndarray, tuple[int, ...]]  # the regions of a piece's cells, and its checksums
 
 
 def regions(
@@ -63,33 +61,30 @@ def _judge(
     concept: Hashable,
     alpha: Fraction,
     beta: Fraction,
-) -> list[Answer]:
+) -> list[np.ndarray]:
+    """The regions of each piece's cells."""
     known = dictionary[-1][1:].tolist()
     if pd.isna(concept) or concept not in known:
         raise ValueError(no_such_class(concept, known))
-    packed, labels, counts, _ = joined(pieces)
+    packed, labels, counts = joined(pieces)
     inside = labels == 1 + known.index(concept)
     granule, _ = number_columns(packed.words)
     region = row_regions(granule, inside, counts.astype(np.int64), alpha, beta)
-    regions = apart(region, [piece.counts for piece in pieces])
-    return [(some, piece.checksums) for some, piece in zip(regions, pieces, strict=True)]
+    return np.split(region, np.cumsum([len(piece.counts) for piece in pieces]))
 
 
-def _hand_out(answers: Sequence[Answer], receipt: Any) -> list[pd.Series]:
-    """For each partition the regions of its cells, named by every checksum that it has had."""
-    order, ends, checksums = receipt
-    regions, answered = zip(*answers, strict=True)
-    region = np.empty(len(order), np.uint8)
-    region[order] = np.concatenate(regions)
-    # After the loss of a worker, the answers may stem from different readings.
-    names = map(frozenset, zip(checksums, *answered, strict=True))
+def _hand_out(answers: Sequence[np.ndarray], receipt: Any) -> list[pd.Series]:
+    """For each partition of a group the regions of its cells, named by its checksum."""
+    bucket, ends, checksums = receipt
+    region = np.empty(len(bucket), np.uint8)
+    region[bucket.argsort(kind="stable")] = np.concatenate(answers)
     parts = np.split(region, ends[:-1])
-    return [pd.Series(part, name=name) for part, name in zip(parts, names, strict=True)]
+    return [pd.Series(part, name=name) for part, name in zip(parts, checksums, strict=True)]
 
 
 @one_thread()
 def _mark(part: pd.DataFrame, marks: pd.Series, schema: Schema) -> pd.DataFrame:
     cell, cells = encoded(part, schema)
-    if marks.name != {cells.checksum}:
+    if marks.name != cells.checksum:
         raise ValueError("the frame gave other rows when it was read again; persist() it first")
     return part.assign(region=pd.Categorical.from_codes(marks.to_numpy().take(cell), REGIONS))

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from dask.sizeof import sizeof
 
-from lrs._engine.counting import order_by, tally
 from lrs._engine.packing import Attributes, Packed
 from lrs._engine.recoding import mix
 
@@ -18,11 +17,10 @@ class Cells(NamedTuple):
     packed: Packed
     labels: np.ndarray
     counts: np.ndarray
-    checksums: tuple[int, ...] = ()  # of the partitions that they were counted in
 
     def take(self, rows: np.ndarray) -> "Cells":
         """The cells at these positions."""
-        return Cells(self.packed.take(rows), self.labels[rows], self.counts[rows], self.checksums)
+        return Cells(self.packed.take(rows), self.labels[rows], self.counts[rows])
 
     def keys(self, attributes: Attributes) -> np.ndarray:
         """The packed words, without the other attributes."""
@@ -47,20 +45,14 @@ def narrow(numbers: np.ndarray) -> np.ndarray:
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
-def apart(values: np.ndarray, pieces: Sequence[Any]) -> list[np.ndarray]:
-    """The values, cut into lengths like those of the pieces."""
-    return np.split(values, np.cumsum([len(piece) for piece in pieces]))[:-1]
-
-
 def joined(pieces: Sequence[Cells]) -> Cells:
     """The pieces, one after another."""
-    packed, labels, counts, _ = zip(*pieces, strict=True)
+    packed, labels, counts = zip(*pieces, strict=True)
     words = np.hstack([some.words for some in packed])
     return Cells(replace(packed[0], words=words), np.hstack(labels), np.hstack(counts))
 
 
 def split(cells: Cells, attributes: Attributes, buckets: int) -> tuple[list[Cells], np.ndarray]:
-    """One piece per bucket, with equal keys in the same one; and where the pieces' cells stood."""
-    bucket = (cells.hashes(attributes) % buckets).view(np.int64)
-    order, ends = order_by(bucket), tally(bucket, buckets).cumsum()
-    return [cells.take(rows) for rows in np.split(order, ends[:-1])], order
+    """One piece per bucket, with equal keys in the same one; and each cell's bucket."""
+    bucket = narrow(cells.hashes(attributes) % buckets)
+    return [cells.take(np.flatnonzero(bucket == some)) for some in range(buckets)], bucket

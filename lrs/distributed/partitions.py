@@ -5,7 +5,6 @@ lists are merged into one dictionary, so equality never depends on how the rows 
 """
 
 import math
-import zlib
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.base import tokenize
 from dask.task_spec import TaskRef
 
 from lrs._engine.codes import Column, from_integers
@@ -20,7 +20,7 @@ from lrs._engine.counting import tally
 from lrs._engine.packing import Packed, pack
 from lrs._engine.recoding import find_examples, recode
 from lrs._engine.threads import one_thread
-from lrs.distributed.cells import Cells, apart, narrow, split
+from lrs.distributed.cells import Cells, narrow, split
 from lrs.distributed.graph import Graph
 from lrs.support.messages import measurements
 from lrs.table.columns import row_counts
@@ -44,7 +44,7 @@ class Encoded(NamedTuple):
     packed: Packed
     counts: np.ndarray
     dictionary: Dictionary
-    checksum: int  # of all rows, in their order
+    checksum: str  # of the cells, in their order
 
 
 def schema_of(
@@ -83,9 +83,7 @@ def encoded(part: pd.DataFrame, schema: Schema) -> tuple[np.ndarray, Encoded]:
         dictionary.append(np.fromiter(values[name].take(leaders[example]).tolist(), object))
     weights = None if schema.weights is None else row_counts(values[schema.weights], schema.weights)
     counts = narrow(tally(cell, len(leaders), weights))
-    # Text is coded in order of appearance, so the words alone could miss a reordering.
-    spelt = ascii([some[:100].tolist() for some in dictionary]).encode()
-    checksum = zlib.crc32(packed.words, zlib.crc32(spelt))
+    checksum = tokenize(distinct.words, counts, dictionary)
     return cell, Encoded(distinct, counts, dictionary, checksum)
 
 
@@ -129,18 +127,18 @@ def _shared(groups: Sequence[tuple[Dictionary, int]], schema: Schema) -> Diction
 def _send(parts: Sequence[Encoded], dictionary: Dictionary, buckets: int) -> list[Any]:
     """A group's cells in the shared codes, as one piece per bucket, and last a receipt.
 
-    The receipt says where each cell stood, where each partition's cells end, and its checksum.
+    The receipt has each cell's bucket, where each partition's cells end, and their checksums.
     """
     packed, counts, dictionaries, checksums = zip(*parts, strict=True)
-    weights, columns = np.concatenate(counts), []
-    for position, (values, *own) in enumerate(zip(dictionary, *dictionaries, strict=True)):
-        # The shared values come first, so numbering by first appearance gives their codes.
-        numbers = narrow(pd.factorize(np.concatenate([values, *own]))[0] + 1)
-        lookups, codes = apart(numbers[len(values) :], own), np.empty(len(weights), numbers.dtype)
-        for rows, lookup, out in zip(packed, lookups, apart(codes, counts), strict=True):
+    ends, columns = np.cumsum([len(rows) for rows in packed]), []
+    for position, values in enumerate(dictionary):
+        codes = np.empty(ends[-1], np.min_scalar_type(len(values)))
+        for rows, own, end in zip(packed, dictionaries, ends, strict=True):
+            # The shared values come first, so numbering by first appearance gives their codes.
+            lookup = pd.factorize(np.append(values, own[position]))[0][len(values) :] + 1
             word, shift, top, _ = rows.fields[position].tolist()
-            recode(rows.words[word], shift, top, lookup, out)
+            recode(rows.words[word], shift, top, lookup, codes[end - len(rows) :])
         columns.append(Column(codes, 0, len(values) - 1))
-    cells = Cells(pack(columns[:-1], len(weights)), columns[-1].values, weights, checksums)
-    pieces, order = split(cells, range(len(columns) - 1), buckets)
-    return [*pieces, (order, np.cumsum([len(some) for some in counts]), checksums)]
+    cells = Cells(pack(columns[:-1], len(codes)), codes, np.concatenate(counts))
+    pieces, bucket = split(cells, range(len(columns) - 1), buckets)
+    return [*pieces, (bucket, ends, checksums)]

@@ -10,7 +10,6 @@ import pandas as pd
 from dask.delayed import Delayed
 from dask.task_spec import TaskRef
 
-from lrs._engine.counting import tally
 from lrs._engine.granules import number_columns
 from lrs._engine.packing import Attributes
 from lrs._engine.threads import one_thread
@@ -44,7 +43,7 @@ def reduct(
     one needed, so there are at most two checks per attribute. Rows are picked by their hash,
     so the result depends on neither their order nor the partitions.
     """
-    if not isinstance(preserve, str) or preserve not in KINDS:
+    if preserve not in KINDS:
         raise ValueError(f"preserve must be one of {listed(KINDS)}, not {preserve!r}")
     if heuristic not in HEURISTICS:
         raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
@@ -56,7 +55,7 @@ def reduct(
     *granules, unlabelled = _granules(frame, schema, preserve)
     graph = Graph(*granules)
     seen = _fetch(graph, graph.inputs, everything, sample)
-    if not len(seen.packed):
+    if not seen.packed:
         raise ValueError(f"no row has a decision in {schema.columns[-1]!r}")
     complete, problem = len(seen.packed) < sample, _problem(seen, everything)
 
@@ -73,7 +72,7 @@ def reduct(
         confused = _fetch(graph, found, attributes, sample)
         seen = joined([seen, confused])
         problem = _problem(seen, everything)
-        return not len(confused.packed)
+        return not confused.packed
 
     added: dict[int, Sequence[float]] = {}
     with progress("reduct") as report:
@@ -115,7 +114,7 @@ def _label(pieces: Sequence[Cells], kind: str) -> Labelled:
     blank = cells.labels == 0
     unlabelled = int(cells.counts[blank].sum())
     cells = cells.take(np.flatnonzero(~blank & (cells.counts > 0)))
-    if not len(cells.packed):
+    if not cells.packed:
         return cells, np.array([], object), unlabelled
     granule, leaders = number_columns(cells.packed.words)
     classes, counts = cells.labels.astype(np.int32), cells.counts.astype(np.int64)
@@ -138,8 +137,7 @@ def _rename(bucket: Labelled, meanings: np.ndarray) -> Cells:
 
 def _lowest(cells: Cells, attributes: Attributes, most: int) -> Cells:
     """The ``most`` cells whose keys have the lowest hashes, with equal keys side by side."""
-    if len(cells.packed) > most:
-        found = cells.hashes(attributes)
+    if len(found := cells.hashes(attributes)) > most:
         cells = cells.take(np.flatnonzero(found <= np.partition(found, most)[most]))
     order = np.lexsort([cells.labels, *cells.keys(attributes), cells.hashes(attributes)])
     return cells.take(order[:most])
@@ -148,13 +146,9 @@ def _lowest(cells: Cells, attributes: Attributes, most: int) -> Cells:
 @one_thread()
 def _thinned(cells: Cells, attributes: Attributes) -> Cells:
     """Of the cells with the same key and label only one: that with the lowest hash."""
-    group, leaders = number_columns(np.vstack([cells.keys(attributes), cells.labels]))
-    found = cells.hashes(range(len(cells.packed.fields)))
-    lowest = np.full(len(leaders), 2**64 - 1, np.uint64)
-    np.minimum.at(lowest, group, found)
-    rows = np.flatnonzero(found == lowest.take(group))
-    leaders[group[rows]] = rows
-    return cells.take(leaders)
+    group, _ = number_columns(np.vstack([cells.keys(attributes), cells.labels]))
+    hashes = pd.Series(cells.hashes(range(len(cells.packed.fields))))
+    return cells.take(hashes.groupby(group, sort=False).idxmin().to_numpy())
 
 
 def _send(cells: Cells, attributes: Attributes, buckets: int) -> list[Cells]:
@@ -166,6 +160,5 @@ def _send(cells: Cells, attributes: Attributes, buckets: int) -> list[Cells]:
 def _confused(pieces: Sequence[Cells], attributes: Attributes) -> Cells:
     """The cells that share their key with a cell of another label."""
     cells = _thinned(joined(pieces), attributes)
-    granule, leaders = cells.packed.granules(attributes)
-    mixed = tally(granule, len(leaders)) > 1
-    return cells.take(np.flatnonzero(mixed[granule]))
+    granule, _ = cells.packed.granules(attributes)
+    return cells.take(np.flatnonzero(np.bincount(granule)[granule] > 1))
