@@ -22,6 +22,7 @@ def install():
     venv.create(OUTSIDE, symlinks=True)
     subprocess.run([*uv, PYTHON, "scikit-rough==0.1.3", "scikit-learn<1.7"], check=True)
     subprocess.run([*uv, PYTHON, "--no-deps", "caimcaim"], check=True)
+    subprocess.run([*uv, PYTHON, "lazy-loader"], check=True)  # for the timer, which is in lrs
 
 
 def versions():

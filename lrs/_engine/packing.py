@@ -42,9 +42,10 @@ class Packed:
 
     def masks(self, attributes: Attributes) -> np.ndarray:
         """For each word, the bits that belong to the attributes."""
-        masks = np.zeros(len(self.words), np.uint64)
-        _combine(self.fields.take(np.array(attributes, np.intp)), masks)
-        return masks
+        masks = np.zeros(len(self.words), np.int64)
+        fields = self.fields.take(np.array(attributes, np.intp))
+        np.bitwise_or.at(masks, fields["word"], fields["top"] << fields["shift"])
+        return masks.view(np.uint64)
 
     def granules(self, attributes: Attributes) -> tuple[np.ndarray, np.ndarray]:
         """Each row's granule, numbered from 0, and each granule's first row."""
@@ -92,13 +93,6 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
     in_slices(fill, length, length)
     most_values = max((top for _, _, top, _ in fields), default=0) + 1
     return Packed(words, np.array(fields, np.uint64).ravel().view(_FIELD), most_values)
-
-
-@kernel
-def _combine(fields: np.ndarray, masks: np.ndarray) -> None:
-    """``masks[word] |= top << shift`` for each field."""
-    for field in fields:
-        masks[field.word] |= np.uint64(field.top << field.shift)
 
 
 @kernel

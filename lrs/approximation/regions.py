@@ -116,11 +116,7 @@ def row_regions(
     beta: Fraction,
 ) -> np.ndarray:
     """NEGATIVE, BOUNDARY or POSITIVE for each row, given each row's granule."""
-    return placed(granule_verdicts(granule, mask, weights, alpha, beta), granule, mask)
-
-
-def placed(verdict: np.ndarray, granule: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """The region of each row, given each granule's verdict."""
+    verdict = granule_verdicts(granule, mask, weights, alpha, beta)
     region, length = np.empty(len(granule), np.uint8), len(granule)
     in_slices(lambda a, b: place(verdict, granule[a:b], mask[a:b], region[a:b]), length, length)
     return region

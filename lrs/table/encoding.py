@@ -15,13 +15,12 @@ MOST_FRACTIONAL_VALUES = 32  # with more, a column of fractions holds measuremen
 _HEAD = 256  # rows that usually settle what a column holds
 
 
-def arrays(frame: pd.DataFrame, names: list[Any] | None = None) -> dict[Hashable, Values]:
+def arrays(frame: pd.DataFrame) -> dict[Hashable, Values]:
     """The columns' own arrays. They must not be changed, and they change with the frame."""
-    names = frame.columns.tolist() if names is None else names
-    if len(set(names)) < len(names):
+    if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise ValueError(f"column names must differ, but these repeat: {listed(repeated)}")
-    return {name: _array(column) for name, (_, column) in zip(names, frame.items(), strict=True)}
+    return {name: _array(column) for name, column in frame.items()}
 
 
 def _array(column: pd.Series) -> Values:
