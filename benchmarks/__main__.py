@@ -11,7 +11,17 @@ from benchmarks import peers
 from lrs.compendium.records import machine
 from lrs.support.files import write
 
-SUITES = ("regions", "reducts", "caim", "interfaces", "updates", "growth", "commands", "cluster")
+SUITES = (
+    "regions",
+    "reducts",
+    "caim",
+    "interfaces",
+    "updates",
+    "growth",
+    "relations",
+    "commands",
+    "cluster",
+)
 SUITES += ("rule_lists", "rule_list_speed")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -198,6 +198,12 @@ def test_stopping_early_changes_no_region(share, alpha, beta):
         assert np.array_equal(found.upper, within[(shares >= alpha) | (shares > beta)].any(axis=0))
 
 
+def test_a_row_of_no_weight_is_placed_but_changes_nothing():
+    frame = pd.DataFrame({"a": [0, 1, 10, 99], "d": [1, 0, 0, 1], "w": [1, 0, 1, 0]})
+    found = lrs.regions(lrs.DecisionTable(frame, weights="w"), 1, relation=Neighbourhood(0.1))
+    assert found.to_frame()["region"].tolist() == ["positive", "boundary", "negative", "negative"]
+
+
 def test_a_reduct_where_no_single_attribute_helps():
     bits = pd.DataFrame([[n >> bit & 1 for bit in range(5)] for n in range(32)], columns=[*"abcde"])
     table = lrs.DecisionTable(bits.assign(odd=bits.b ^ bits.d ^ bits.e))

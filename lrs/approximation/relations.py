@@ -126,8 +126,9 @@ class Space:
         lower, upper = concept.copy(), concept.copy()
         lower[members], upper[members] = verdict == ACCEPT, verdict != REJECT
 
+        alone = (inside + outside == own) & self.weights.all()  # rows of no weight go uncounted
         # Each row that is left looks the other way for one kept row whose granule holds it.
-        left, kept = np.flatnonzero(~upper), members[upper[members] & (inside + outside > own)]
+        left, kept = np.flatnonzero(~upper), members[upper[members] & ~alone]
         upper[left] = count(left, kept, 1, not downward) > 0
         return lower, upper
 
