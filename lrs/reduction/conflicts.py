@@ -92,10 +92,9 @@ class Conflicts:
         def done(lost: np.ndarray) -> bool:
             return self.weights[lost].sum() <= allowed
 
-        for attribute, cost, _, lost in forward(
-            self.lost([], self.consistent), self.attributes, step, done
-        ):
-            added[attribute] = cost, self.weights[lost].sum() / self.total
+        start = self.lost([], self.consistent)
+        for attribute, cost, _, lost in forward(start, self.attributes, step, done):
+            added[attribute] = float(cost), int(self.weights[lost].sum()) / self.total
         return added
 
 
