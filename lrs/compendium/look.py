@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -35,30 +36,11 @@ COLOURS = {
 }
 WIDTH = 9.0  # inches: a figure as wide as the page
 
-_STYLE: dict[Any, Any] = {
-    "axes.axisbelow": True,
-    "axes.grid": True,
-    "axes.prop_cycle": f"cycler(color={[colour[1:] for colour in PALETTE]})",
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "axes.titlesize": 10.5,
-    "figure.constrained_layout.use": True,
-    "figure.figsize": (6.5, 3.8),
-    "figure.labelsize": 10,
-    "figure.titlesize": 12,
-    "font.size": 10,
-    "grid.color": "#E8E8E8",
-    "legend.frameon": False,
-    "lines.markersize": 4,
-    "pdf.fonttype": 42,  # embedded TrueType, which publishers ask for
-    "xtick.labelsize": 9,
-    "ytick.labelsize": 9,
-}
-
 
 def apply() -> None:
     """Set the look, whatever the user's own style. Frames show whole, so nbval sees every cell."""
-    plt.style.use(["default", _STYLE])
+    plt.style.use(["default", Path(__file__).with_suffix(".mplstyle")])
+    plt.rc("axes", prop_cycle=plt.cycler(color=PALETTE))
     for limit in ("max_rows", "max_columns", "max_colwidth", "max_seq_items"):
         pd.set_option(f"display.{limit}", None)
     pd.set_option("display.width", 200)

@@ -37,7 +37,7 @@ def reproduce(
     """Do what `lrs reproduce` does. True unless a notebook failed or the results differ."""
     plan = Plan.of(notebooks, profile, parameters or {}, out, in_place)
     if in_place and plan.profile == "recorded":
-        return not _redraw_all(plan)
+        return all([_redraw(name) for name in plan.notebooks])  # noqa: C419, even after a failure
     _announce(plan)
     missing = {} if plan.profile == "recorded" else datasets.ensure(plan.tables(plan.notebooks))
     for reason in dict.fromkeys(missing.values()):
@@ -48,7 +48,7 @@ def reproduce(
     resume = f"lrs reproduce --out {shlex.quote(str(folder))}" + " --in-place" * in_place
     say(f"Writing to {folder}")
     try:
-        # In place, the overview is only redrawn: it would replace every chapter's record.
+        # In place, the overview is only redrawn, since it needs all chapters' verdicts.
         rerun = [name for name in plan.notebooks if not (in_place and is_overview(name))]
         failed = [name for name in rerun if not _rerun(name, plan, folder)]
         equal = _compare(folder)
@@ -73,9 +73,7 @@ def _announce(plan: Plan) -> None:
         rows = f"seeded samples of at most {cap:,} rows" if cap else "whole tables"
         say(f"Profile {plan.profile}: seed {settings.seed}, repeats {settings.repeats}, {rows}")
     if plan.profile == "paper":
-        seconds = plan.seconds()
-        length = f"{seconds / 3600:.1f} hours" if seconds > 5400 else f"{seconds / 60:.0f} min"
-        say(f"Estimate: {length} for whole tables on the machine of the recorded run")
+        say(f"Estimate: {plan.seconds() / 3600:.1f} hours for whole tables on the record's machine")
 
 
 def _refuse_missing(tables: list[str]) -> None:
@@ -149,11 +147,6 @@ def _publish(plan: Plan, folder: Path) -> list[str]:
         record.root = paths.ROOT
         record.save()
     say("Redrawing from the new record")
-    return _redraw_all(plan)
-
-
-def _redraw_all(plan: Plan) -> list[str]:
-    """Redraw every notebook, even after a failure. Return those that fail."""
     return [name for name in plan.notebooks if not _redraw(name)]
 
 
@@ -193,6 +186,8 @@ def _relink(folder: Path) -> None:
         made = (here / link[0]).resolve()
         if (made.exists() and made.is_relative_to(here.parent)) or not original.exists():
             return link[0]
+        if original.drive != here.drive:  # on Windows no relative path leads there
+            return original.as_uri()
         return quote(Path(os.path.relpath(original, here)).as_posix())
 
     for path in here.glob("*.ipynb"):
@@ -201,7 +196,4 @@ def _relink(folder: Path) -> None:
             for cell in notebook.cells:
                 if cell.cell_type == "markdown":
                     cell.source = _LINK.sub(mended, cell.source)
-                for data in (output.get("data", {}) for output in cell.get("outputs", [])):
-                    if "text/markdown" in data:
-                        data["text/markdown"] = _LINK.sub(mended, data["text/markdown"])
             _save(notebook, path)

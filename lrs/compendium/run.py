@@ -163,7 +163,7 @@ class Run:
         """
         if experiment and self._notes[experiment]:
             footnote = textwrap.fill(self._notes[experiment], int(16 * figure.get_figwidth()))
-            figure.text(0.01, -0.01, footnote, va="top", fontsize=8, color="#555555")
+            figure.text(0.01, -0.01, footnote, va="top", size=8, color="#555555", parse_math=False)
         png = export.picture(figure, "png")
         if self.out:
             write(self.out / "figures" / f"{name}.png", png)
