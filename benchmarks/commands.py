@@ -44,6 +44,10 @@ def measure():
             with TemporaryDirectory() as cache:
                 return run(*arguments, NUMBA_CACHE_DIR=cache)
 
+        def predict(path):  # by the model of the job before, which analysed this file
+            Path(folder, "decisions.csv").unlink(missing_ok=True)
+            return run("-m", "lrs", "predict", f"lrs-{path.stem}/model.json", path)
+
         jobs = {
             "import pandas, numba (for scale)": (run, "-c", "import pandas, numba"),
             "lrs --help": (run, "-m", "lrs", "--help"),
@@ -62,6 +66,8 @@ def measure():
             path = Path(folder, f"table{len(jobs)}.csv")
             shape.frame().round(4).to_csv(path, index=False)
             jobs[f"lrs analyze, {shape}"] = run, "-m", "lrs", "analyze", path
+            if shape.planted:
+                jobs[f"lrs predict, {shape}"] = predict, path
             if shape.rows == 10**4:
                 jobs[f"lrs analyze, {shape}, compiling"] = cold, "-m", "lrs", "analyze", path
         for name, (start, code, repeats) in timed_inside.items():

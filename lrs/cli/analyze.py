@@ -1,77 +1,90 @@
-"""Arguments of `lrs analyze`."""
+"""Arguments of `lrs analyze`, of which `lrs predict` shares some."""
 
 import argparse
-import signal
-from fractions import Fraction
-from pathlib import Path
+import re
+import sys
+from collections.abc import Callable
 from typing import Any
 
 _KINDS = ["maximum_distribution", "positive_region", "generalized_decision", "distribution"]
+_WHOLE, _MANY = {"type": int}, {"action": "append"}
+
+# For each option: what it takes, what it means, and any more keywords for argparse.
+QUESTION = {
+    "decision": ("COLUMN", "the outcome to explain (default: the last column)"),
+    "decision-bins": ("N", "cut a measured outcome into N equally full ranges", _WHOLE),
+    "concept": ("CLASS", "the one class that you care about"),
+    "alpha": ("SHARE", "accept from this estimate up, as in 3/4 or 80%% (default: 0.7)"),
+    "beta": ("SHARE", "reject from this estimate down (default: 0.3)"),
+    "costs": (
+        ("ACCEPT", "REJECT", "DEFER"),
+        "derive both from the costs of a wrong accept, a wrong reject and a deferral",
+        {"nargs": 3},
+    ),
+    "keep": ("COLUMN", "use it, though it looks like an identifier, a date or text", _MANY),
+    "out": ("FOLDER", "a new or empty folder (default: lrs-<name of FILE>)"),
+}
+FILE = {
+    "ignore": ("COLUMN", "leave this column out", _MANY),
+    "categories": ("COLUMN", "take its values as categories, as typed", _MANY),
+    "ignore-case": ("COLUMN", "take A and a in it as one label", _MANY),
+    "missing": ("TEXT", "a value that means missing", _MANY),
+    "skip": ("LINE", "a line to leave out, or a range such as 1-7", _MANY),
+    "header": ("LINE", "the line of the column names; 0 for none", _WHOLE),
+    "decimal": ("MARK", "the decimal mark: . or ,"),
+    "encoding": ("NAME", "such as cp1252 (default: UTF-8)"),
+    "sheet": ("NAME", "the sheet of a workbook"),
+}
+FACTS = {
+    "preserve": ("KIND", "the kind of reduct: %(choices)s", {"choices": _KINDS}),
+    "tolerance": ("SHARE", "the share of rows that the reduct may take for noise (default: 0)"),
+    "discretizer": ("METHOD", "how numbers are cut: caim (the default) or equal_frequency"),
+    "bins": ("N", "cut into N intervals of equal frequency (default there: 10)", _WHOLE),
+}
 
 
 def add(subparsers: argparse._SubParsersAction) -> None:
     """Declare the command."""
     parser = subparsers.add_parser(
         "analyze",
-        help="report which columns of your table matter, and which cases can be decided",
-        description="Report which columns of your table matter, which cases can be decided, and "
-        "by what rules. Writes a page, two CSV files and the executed notebook into a new folder.",
+        help="learn short rules from your table, and test them on rows held out",
+        description="Learn short rules from your table, and test them on rows held out. Writes a "
+        "page, the model and two CSV files into a new folder.",
     )
     parser.set_defaults(run=run)
-    parser.add_argument("file", metavar="FILE", help="a CSV, TSV, xlsx, Parquet or ARFF file")
+    declare(parser, "the question", QUESTION)
+    declare(parser, "the exact facts, which the rules do not depend on", FACTS)
+    declare_file(parser)
 
-    def option(name: str, metavar: Any, help: str, **more: Any) -> None:
-        group.add_argument(name, metavar=metavar, help=help, **more)
 
-    group = parser.add_argument_group("the question")
-    option("--decision", "COLUMN", "the outcome to explain (default: the last column)")
-    option("--decision-bins", "N", "cut a measured outcome into N equally full ranges", type=int)
-    option("--concept", "CLASS", "the one class that you care about (default: all)")
-    option("--alpha", "SHARE", "accept from this share of a class up (default: 0.7)", type=number)
-    option("--beta", "SHARE", "reject from this share down (default: 0.3)", type=number)
-    costs = ("ACCEPT", "REJECT", "DEFER")
-    text = "derive both from the costs of a wrong accept, a wrong reject and a deferral"
-    option("--costs", costs, text, type=number, nargs=3)
-    option("--out", "FOLDER", "a new or empty folder (default: lrs-<name of FILE>)", type=Path)
+def declare(parser: argparse.ArgumentParser, title: str, options: dict) -> None:
+    """Add a group of options."""
+    group = parser.add_argument_group(title)
+    for name, (metavar, text, *more) in options.items():
+        group.add_argument(f"--{name}", metavar=metavar, help=text, **dict(*more))
 
-    group = parser.add_argument_group("the method")
-    text = f"the kind of reduct: {', '.join(_KINDS)} (default: the first)"
-    option("--preserve", "KIND", text, choices=_KINDS)
-    option("--tolerance", "SHARE", "the share of rows that may be noise (default: 0)", type=number)
-    text = "how numbers are cut into intervals: caim (the default) or equal_frequency"
-    option("--discretizer", "METHOD", text, choices=["caim", "equal_frequency"])
-    option("--bins", "N", "cut into N intervals of equal frequency (default there: 10)", type=int)
 
-    group = parser.add_argument_group("the file (repeat any of the first six for more)")
-    option("--ignore", "COLUMN", "leave this column out", action="append")
-    option("--categories", "COLUMN", "take its values as categories, as typed", action="append")
-    option("--keep", "COLUMN", "use it, though it looks like an id, date or text", action="append")
-    option("--ignore-case", "COLUMN", "take A and a in it as one label", action="append")
-    option("--missing", "TEXT", "a value that means missing", action="append")
-    option("--skip", "LINE", "a line to leave out, or a range such as 1-7", action="append")
-    option("--header", "LINE", "the line of the column names; 0 for none", type=int)
-    option("--decimal", "MARK", "the decimal mark: . or ,", choices=[".", ","])
-    option("--encoding", "NAME", "such as cp1252 (default: UTF-8)")
-    option("--sheet", "NAME", "the sheet of a workbook")
+def declare_file(parser: argparse.ArgumentParser) -> None:
+    """Add the file, and the options for reading it."""
+    parser.add_argument("file", metavar="FILE", help="text, a workbook, Parquet, ARFF or .mat")
+    declare(parser, "the file (repeat any of the first five for more)", FILE)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from lrs.report.command import analyze
+    from lrs.report.analyze import analyze
 
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as on Ctrl-C
+    tell(analyze, arguments)
+
+
+def tell(work: Callable[[Any], list[str]], arguments: argparse.Namespace) -> None:
+    """Do the work and print its lines. An error names options as the command line spells them."""
+    from lrs.report.text import printable
+
     try:
-        analyze(vars(arguments), arguments.out)
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
-def number(text: str) -> float:
-    """A decimal, a fraction or a percentage.
-
-    >>> number("0.8"), number("3/4"), number("5%")
-    (0.8, 0.75, 0.05)
-    """
-    try:
-        return float(Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
-    except ArithmeticError:
-        raise ValueError(text) from None
+        lines = work(vars(arguments))
+    except (ValueError, OSError) as error:
+        option = f"`({'|'.join(vars(arguments))})`"
+        cause = re.sub(option, lambda name: "--" + name[1].replace("_", "-"), str(error))
+        raise ValueError(printable(cause)) from error
+    text, encoding = "\n".join(map(printable, lines)), sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -1,5 +1,5 @@
-"""`lrs analyze`: from a user's file to a report. notebooks/your_table.ipynb puts it together.
+"""`lrs analyze` and `lrs predict`. docs/analyze.md says what they write and how it is worked out.
 
-`source` reads and checks, `findings` and `holdout` compute, `answer`, `sections` and `figures`
-tell, `sheets` writes the CSV files, and `command` runs the notebook and makes a page of it.
+`source` reads and checks a file. `holdout`, `facts` and `screening` make the findings, which
+page.html puts into words. `analyze` and `predict` join these steps and write the files.
 """

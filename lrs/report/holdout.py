@@ -1,113 +1,91 @@
-"""Cross-validation: the cuts, the reduct and the rules are learnt without the rows they judge."""
+"""Cross-validation: each row is decided by rules that were learnt without it."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lrs.induction.exact_rules import induce
-from lrs.induction.matching import Matcher
-from lrs.reduction.reducts import reduct
-from lrs.report.source import Request
-from lrs.table.decision_table import DecisionTable
-from lrs.table.encoding import arrays
-from lrs.thresholds import ACCEPT, DEFER, verdicts
+from lrs.induction.learning import learn
+from lrs.induction.rule_list import RuleList
+from lrs.report.screening import giveaways
 
-FOLDS, FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 5, 10, 50_000, 2_000_000
+FOLDS, FEWEST_ROWS, MOST_ROWS = 5, 10, 100_000
+DECISIONS = ["accept", "reject", "defer"]  # in the order of their costs
 
 
-@dataclass(frozen=True, eq=False)
-class Holdout:
-    """How each tested row fared while it was held out."""
+def folds(frame: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
+    """The rows to test, by position and shuffled, each with its `case` and its `fold`.
 
-    fold: np.ndarray
-    copies: int  # repeats of a row that went into its fold with it
-    guessed: np.ndarray  # whether the most frequent class was right
-    outcomes: dict[float, pd.DataFrame]  # by tolerance: right, answered, answered_right
-
-    def accuracy(self, tolerance: float) -> float:
-        return float(self.outcomes[tolerance]["right"].mean())
-
-    def beats(self, right: np.ndarray, rival: np.ndarray) -> bool:
-        """Whether one is right more often than the other, by over two standard errors."""
-        gain = np.asarray(right, float) - np.asarray(rival, float)
-        return bool(gain.mean() > 2 * gain.std(ddof=1) / np.sqrt(len(gain) - self.copies))
-
-
-def cross_validate(
-    table: DecisionTable, request: Request, concept: int | None, tolerances: Sequence[float]
-) -> Holdout | None:
-    """Test each tolerance, or return None for too few rows. `concept` is a place in the classes."""
-    rng, rows = np.random.default_rng(0), np.flatnonzero(table.labels >= 0)
-    most = np.clip(MOST_CELLS // len(table.attributes), 1_000, MOST_ROWS)
-    if len(rows) > most:
-        rows = np.sort(rng.choice(rows, most, replace=False))
-    labels, frame = table.labels[rows], table.raw.iloc[rows].reset_index(drop=True)
-    frame[table.decision] = labels
-    case = cases(frame[list(table.attributes)])
-    leaders = np.unique(case, return_index=True)[1]
-    if len(leaders) < FEWEST_ROWS:
-        return None
-    # Deal the cases out class by class, shuffled, so that the file's order plays no part.
-    fold = np.lexsort((rng.random(len(leaders)), labels[leaders])).argsort()[case] % FOLDS
-    guessed = np.zeros(len(rows), bool)
-    parts: dict[float, list[pd.DataFrame]] = {tolerance: [] for tolerance in tolerances}
-    for held in (fold == k for k in range(FOLDS)):
-        guessed[held] = labels[held] == np.bincount(labels[~held]).argmax()
-        learnt, test, scored = DecisionTable(frame[~held]), frame[held], {}
-        if table.cuts:
-            learnt = learnt.discretize(request.method, request.bins, table.cuts)
-        for tolerance in tolerances:
-            chosen = reduct(learnt, request.preserve, tolerance=tolerance).attributes
-            if chosen not in scored:
-                scored[chosen] = _score(learnt, chosen, test, request, concept)
-            parts[tolerance].append(scored[chosen])
-    outcomes = {tolerance: pd.concat(found).sort_index() for tolerance, found in parts.items()}
-    return Holdout(fold, len(rows) - len(leaders), guessed, outcomes)
-
-
-def cases(frame: pd.DataFrame) -> np.ndarray:
-    """Number the rows from 0, and give copies one number, so that none is tested on its twin.
-
-    Equal rows are no copies where the columns allow so few combinations that they recur by chance.
+    Copies of a row are one case, so that none is tested on its twin. Equal rows are no copies
+    where the columns allow so few combinations that they recur by chance.
     """
-    columns = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in frame.items()]
-    codes = np.ascontiguousarray(np.transpose(columns), np.int32)
-    distinct, case = np.unique(codes.view(f"V{4 * len(columns)}").ravel(), return_inverse=True)
-    chance = np.prod([np.sum((np.bincount(column) / len(frame)) ** 2) for column in columns])
-    copied = len(distinct) * chance < 0.25 and len(frame) <= 20 * len(distinct)
-    return case if copied else np.arange(len(frame))
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))[:MOST_ROWS]
+    frame = frame.iloc[rows]
+    case, distinct = pd.factorize(pd.util.hash_pandas_object(frame, index=False))
+    shares = (frame[name].value_counts(normalize=True, dropna=False) for name in frame)
+    chance = np.prod([share @ share for share in shares])  # that two rows agree
+    if len(distinct) * chance > 0.25 or len(rows) > 20 * len(distinct):
+        case = np.arange(len(rows))
+    # The cases are dealt out class by class, so each fold has a like share of each class.
+    leaders = rows[np.unique(case, return_index=True)[1]]
+    turn = labels[leaders].argsort(kind="stable").argsort()
+    return pd.DataFrame({"case": case, "fold": turn[case] % FOLDS}, rows)
 
 
-def only(
-    table: DecisionTable, attributes: Sequence[Hashable], rows: pd.DataFrame | None = None
-) -> DecisionTable:
-    """The table with just these attributes, or other rows cut as it is."""
-    frame = (table.raw if rows is None else rows)[[*attributes, table.decision]]
-    return DecisionTable(frame, cuts={a: table.cuts[a] for a in attributes if a in table.cuts})
+class Holdout:
+    """How the rules fare on rows that chose nothing about them.
+
+    ``model`` lends only its classes, concept and thresholds. With too few ``cases``, no more is
+    worked out.
+    """
+
+    def __init__(
+        self, frame: pd.DataFrame, labels: np.ndarray, model: RuleList, costs: list
+    ) -> None:
+        dealt = folds(frame, labels)
+        self.tested, self.cases = len(dealt), dealt.case.nunique()
+        if self.cases < FEWEST_ROWS:
+            return
+        frame, labels = frame.iloc[dealt.index], labels[dealt.index]
+        self.agreement: Counter = Counter()  # in how many folds the rules use each column
+        parts = []
+        for fold in range(FOLDS):
+            held = dealt.fold.to_numpy() == fold
+            learnt = learn(frame, np.where(held, -1, labels), model.classes)
+            learnt.alpha, learnt.beta = model.alpha, model.beta
+            self.agreement.update(attribute.name for attribute in learnt.attributes)
+            parts.append(_judged(learnt, model.concept, frame[held], labels[held]))
+        self.giveaways = giveaways(frame, labels)
+
+        rows = pd.concat(parts)
+        self.mean = mean = rows.mean()
+        self.telling = mean.gain > 2 * rows.gain.std() / self.cases**0.5
+        self.sums = sums = rows.groupby(level=0).sum().reindex(DECISIONS, fill_value=0)
+        if costs:  # for a row: by the rules, and by each decision if it were taken for all
+            self.cost = sums.charged @ costs / self.tested
+            self.flat_costs = np.multiply(costs, [1 - mean.base, mean.base, 1])
 
 
-def _score(
-    learnt: DecisionTable,
-    attributes: Sequence[Hashable],
-    test: pd.DataFrame,
-    request: Request,
-    concept: int | None,
-) -> pd.DataFrame:
-    """Judge rows as ThreeWayClassifier does, without the wait for scikit-learn to load."""
-    classes, usual = np.array(learnt.classes), np.bincount(learnt.labels).argmax()
-    matcher = Matcher(induce(only(learnt, attributes)), len(classes))
-    blocks = [
-        (counts.argmax(1), counts.max(1), counts[:, classes == concept].sum(1), counts.sum(1))
-        for counts in matcher.evidence(arrays(only(learnt, attributes, test).to_frame()))
-    ]
-    best, most, inside, size = map(np.concatenate, zip(*blocks, strict=True))
-    truth = test[learnt.decision]
-    right = truth == classes[np.where(size > 0, best, usual)]
-    verdict = verdicts(most if concept is None else inside, size, *request.thresholds())
-    if concept is None:
-        answered, sound = verdict == ACCEPT, right
-    else:
-        answered, sound = (verdict != DEFER) & (size > 0), (verdict == ACCEPT) == (truth == concept)
-    return pd.DataFrame({"right": right, "answered": answered, "answered_right": answered & sound})
+def _judged(model: RuleList, concept: Any, frame: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
+    """How each row fares, under the name of its decision."""
+    first, sizes = model.match(frame), model.counts.sum(axis=0) + 1
+    decision = model.decisions(concept)[first]
+    inside = predicted = model.estimates.argmax(axis=1)[first] == labels
+    base = guessed = sizes.argmax() == labels
+    if concept is not None:
+        inside = base = labels == model.classes.index(concept)
+    deferred = decision == "defer"
+    right = np.where(deferred, predicted, inside == (decision == "accept"))
+    figures = {
+        "rows": 1,
+        "right": right,  # a deferral counts by its prediction
+        "charged": deferred | ~right,
+        "predicted": predicted,  # whether the most likely class is right
+        "guessed": guessed,  # whether the most frequent class is
+        "inside": inside,  # whether to accept would be right
+        "base": base,  # whether it would be with no rules
+        # A rule for a rare class may change no prediction, but it shows in the log-likelihood.
+        "gain": np.log(model.estimates[first, labels] * sizes.sum() / sizes[labels]),
+    }
+    return pd.DataFrame(figures, decision)

@@ -1,195 +1,135 @@
-"""What the user asks for, and their file read and checked. Every user error is raised here."""
+"""What the user asks for, and their file read and checked.
 
-import os
-import pickle
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+The options have the names that `lrs.cli.analyze` gives them, and None for what was not given.
+Their values may be text, as on a command line, or whatever papermill has made of that text.
+"""
+
+import re
 from fractions import Fraction
+from itertools import pairwise
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from lrs.reading import read_frame
+from lrs.reading import Reading, read_frame
+from lrs.reading.columns import label_key
 from lrs.reading.source import find_name
-from lrs.reduction.kinds import KINDS
-from lrs.report.screening import all_differ, screen
+from lrs.report.screening import screen
 from lrs.support.messages import listed, no_such_class
-from lrs.support.paths import ROOT
-from lrs.table.columns import as_intervals, bins_of, numbers
+from lrs.table.columns import numbers
 from lrs.table.cuts import equal_frequency
 from lrs.thresholds import from_costs, thresholds
 
-EXAMPLE = ROOT / "data" / "uci" / "heart.csv.gz"
-DRAFT = "LRS_ANALYZE_DRAFT"  # the folder through which the command and its kernel exchange files
-IGNORED = "ignored"
-_READING = (
-    "categories",
-    "ignore",
-    "ignore_case",
-    "missing",
-    "encoding",
-    "sheet",
-    "header",
-    "skip",
-    "decimal",
-)
+READING = "decision categories ignore ignore_case missing skip header decimal encoding sheet"
 
 
-@dataclass(frozen=True)
-class Request:
-    """The notebook's parameters, which are also the command's options; see docs/analyze.md."""
-
-    file: str | None = None
-    decision: str | None = None
-    decision_bins: int | None = None
-    concept: Any = None
-    alpha: float | None = None
-    beta: float | None = None
-    costs: Any = None
-    preserve: str = KINDS[0]
-    tolerance: float = 0.0
-    discretizer: str | None = None
-    bins: int | None = None
-    ignore: Any = ()
-    categories: Any = ()
-    keep: Any = ()
-    ignore_case: Any = ()
-    missing: Any = ()
-    skip: Any = ()
-    header: int | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-
-    @classmethod
-    def of(cls, names: Mapping[str, Any]) -> "Request":
-        """The request among a notebook's variables or a command's arguments."""
-        return cls(**{f.name: names[f.name] for f in fields(cls) if names.get(f.name) is not None})
-
-    def __post_init__(self) -> None:
-        self.thresholds()
-        if self.preserve not in KINDS:
-            raise ValueError(f"`preserve` must be one of {listed(KINDS)}, not {self.preserve!r}")
-        if not 0 <= self.tolerance <= 1:
-            raise ValueError(f"`tolerance` is a share from 0 to 1, not {self.tolerance}")
-        if self.discretizer == "caim" and self.bins is not None:
-            raise ValueError("CAIM chooses the number of intervals itself: leave `bins` out")
-        for name in ("bins", "decision_bins"):
-            if (bins := getattr(self, name)) is not None and bins < 2:
-                raise ValueError(f"`{name}` must be 2 or more, not {bins}")
-
-    def thresholds(self) -> tuple[Fraction, Fraction]:
-        alpha, beta = self.alpha, self.beta
-        if self.costs is None:
-            return thresholds(0.7 if alpha is None else alpha, 0.3 if beta is None else beta)
-        if alpha is not None or beta is not None:
-            raise ValueError("`costs` sets the thresholds: leave `alpha` and `beta` out")
-        return from_costs(*self.costs)
-
-    @property
-    def method(self) -> str:
-        return self.discretizer or ("caim" if self.bins is None else "equal_frequency")
-
-
-@dataclass(frozen=True, eq=False)
 class Source:
-    """A file that is fit to be analysed."""
+    """A file that is fit to be analysed, and the question to put to it.
 
-    request: Request
-    name: str
-    frame: pd.DataFrame  # the attributes, and the decision last
-    concept: Any  # one of the decision's values, or None
-    aside: dict[str, str]  # columns that are left out, and why
-    kept: dict[str, str]  # columns that would have been, but for the user
-    doubtful: tuple[str, ...]  # taken as measurements, though they could be codes
-    labels: pd.DataFrame  # what tells the rows apart, as typed, with their lines as the index
-    notes: tuple[str, ...]
+    ``frame`` has the attributes, and the decision last. ``identifiers`` has the other columns as
+    typed, and ``aside`` says why each is left out. Both frames are numbered from 0, and ``lines``
+    gives each row's line in the file. ``notes`` say what the reader skipped or merged.
+    """
 
-
-def read(request: Request) -> Source:
-    """Read and check the file, unless the command has done so already."""
-    if draft := os.environ.get(DRAFT):
-        with Path(draft, "source.pickle").open("rb") as file:
-            return pickle.load(file)
-    path = EXAMPLE if request.file is None else Path(str(request.file))
-    options = {key: getattr(request, key) for key in _READING}
-    found = read_frame(path, request.decision, **options)
-    frame, decision = found.frame, found.decision
-    keep, categories = (_columns(names, frame) for names in (request.keep, request.categories))
-    if clash := keep & set(found.ignored):
-        raise ValueError(f"column {min(clash)!r} is ignored, so it cannot be in `keep`")
-    outcome = _classes(frame[decision], request.decision_bins, decision in categories)
-    reasons = {
-        name: IGNORED if name in found.ignored else screen(frame[name])
-        for name in frame.columns.drop(decision)
-    }
-    suspect = {name: reason for name, reason in reasons.items() if reason}
-    wanted = keep | (categories - set(found.ignored))
-    aside = {name: reason for name, reason in suspect.items() if name not in wanted}
-    attributes = [name for name in reasons if name not in aside]
-    if not attributes:
-        spare = [name for name in aside if name not in found.ignored]
-        raise ValueError(
-            f"no column is left to explain {decision!r}, since identifiers, dates and free text "
-            f"are set aside: bring back one of {listed(spare, 5)} with `keep`"
+    def __init__(self, options: dict) -> None:
+        self.alpha, self.beta, self.costs = _thresholds(options)
+        self.tolerance = number(options["tolerance"], 0)
+        self.preserve = options["preserve"] or "maximum_distribution"
+        self.bins = options["bins"]
+        self.discretizer = options["discretizer"] or (
+            "caim" if self.bins is None else "equal_frequency"
         )
-    text = dict.fromkeys(suspect, "text")
-    typed = read_frame(path, request.decision, types=text, **options).frame if text else frame
-    return Source(
-        request,
-        path.name,
-        pd.concat([frame[attributes], outcome], axis=1),
-        _concept(request.concept, outcome),
-        aside,
-        {name: reason for name, reason in suspect.items() if name in wanted},
-        tuple(name for name in attributes if name not in wanted and all_differ(frame[name])),
-        pd.concat([typed[list(text)], outcome], axis=1).set_axis(found.lines),
-        found.notes,
-    )
+
+        frame, decision, ignored, self.lines, self.notes = read_file(options)
+        keep, categories = (
+            [find_name(name, list(frame), "column") for name in pd.Series(options[option])]
+            for option in ("keep", "categories")
+        )
+        outcome = _classes(frame.pop(decision), options["decision_bins"], decision in categories)
+        self.concept = find_class(options["concept"], outcome.dropna().unique().tolist())
+        self.aside = {
+            name: reason
+            for name in frame
+            if name not in keep + categories and (reason := screen(frame[name]))
+        } | dict.fromkeys(ignored, "ignored")
+        self.frame = frame.drop(columns=list(self.aside)).join(outcome)
+        if self.frame.shape[1] == 1:
+            raise ValueError(
+                f"no column is left to explain {decision!r}; those set aside or ignored are "
+                f"[{listed(self.aside, 5)}]: bring one back with `keep`, or `ignore` fewer"
+            )
+        if frame.filter(self.aside).select_dtypes("number").size:  # 00140 is not to become 140
+            frame = read_file(options, dict.fromkeys(self.aside, "text")).frame
+        self.identifiers = frame.filter(self.aside)
 
 
-def _columns(names: Any, frame: pd.DataFrame) -> set[str]:
-    names = names if pd.api.types.is_list_like(names) else [names]
-    return {find_name(name, list(frame), "column") for name in names}
+def read_file(options: dict, types: dict | None = None) -> Reading:
+    """The reader's result. The path is made absolute, so that an error says where it looked."""
+    path = Path(options["file"]).expanduser().absolute()
+    return read_frame(path, types=types, **{name: options.get(name) for name in READING.split()})
+
+
+def _thresholds(options: dict) -> tuple[Fraction, Fraction, list]:
+    """α, β, and the costs of a wrong accept, a wrong reject and a deferral, if there are any."""
+    alpha, beta, costs = options["alpha"], options["beta"], options["costs"]
+    if not costs:
+        return *thresholds(number(alpha, 0.7), number(beta, 0.3)), []
+    costs = list(map(number, re.findall(r"[^][()\s,']+", str(costs))))  # from a list, or from text
+    if len(costs) != 3 or (alpha, beta) != (None, None):
+        raise ValueError("`costs` are three, and set the thresholds: leave `alpha` and `beta` out")
+    return *from_costs(*costs), costs
+
+
+def number(given: Any, default: Any = None) -> float:
+    """A decimal, a fraction or a percentage.
+
+    >>> number(0.8), number("3/4"), number("5%")
+    (0.8, 0.75, 0.05)
+    """
+    text = str(default if given is None else given)
+    try:
+        return float(Fraction(text.replace("%", "e-2")))
+    except (ArithmeticError, ValueError):
+        raise ValueError(f"{text!r} is not a number such as 0.75, 3/4 or 75%") from None
+
+
+def find_class(given: Any, classes: list) -> Any:
+    """The class that the user means: a command line has only text, and papermill guesses types.
+
+    >>> find_class("Yes", ["no", "yes"]), find_class("2", [1.5, 2.0]), find_class(1, ["01", "02"])
+    ('yes', 2.0, '01')
+    """
+    if given is None:
+        return None
+    found = [each for each in classes if str(each) == given]
+    found = found or [each for each in classes if _plain(each) == _plain(given)]
+    if len(found) != 1:
+        raise ValueError(no_such_class(given, classes))
+    return found[0]
+
+
+def _plain(value: Any) -> str:
+    """A label without letter case, or a number without its needless zeros."""
+    return re.sub(r"^0+(?=\d)|\.0+$|(\.\d+?)0+$", r"\1", label_key(str(value)))
 
 
 def _classes(column: pd.Series, bins: int | None, as_categories: bool) -> pd.Series:
     """The decision as classes. One that measures or names the rows is refused."""
-    name, rows, count = column.name, column.count(), column.nunique()
-    if not rows:
-        raise ValueError(f"the decision {name!r} is empty: choose another column with `decision`")
     if bins is not None:
-        cuts = equal_frequency(numbers(column.array, name), bins).tolist()
-        ranges = as_intervals(bins_of(column.array, name, cuts), cuts).rename_categories(_range)
-        return pd.Series(ranges, name=name)
-    numeric = column.dtype.kind in "iuf"
-    fractions = column.dtype.kind == "f" and (column != column.round())[column.notna()].any()
-    if not as_categories and ((count > 10 and count > 0.6 * rows) or (count > 32 and fractions)):
-        cure = "cut it into ranges with `decision_bins` 3, " if numeric else ""
+        edges = [-inf, *equal_frequency(numbers(column.array, column.name), bins), inf]
+        names = [
+            re.sub("over -inf | up to inf", "", f"over {low:.15g} up to {high:.15g}")
+            for low, high in pairwise(edges)
+        ]
+        return pd.cut(column, edges, labels=names, include_lowest=True)
+    rows, count = column.count(), column.nunique()
+    fractions = column.dtype.kind == "f" and (column % 1).any()
+    if not as_categories and (count > max(10, 0.6 * rows) or (count > 32 and fractions)):
         raise ValueError(
-            f"the decision {name!r} has {count:,} different values in {rows:,} rows, so it holds "
-            f"{'measurements' if numeric else 'labels of rows'}, not classes: {cure}choose "
-            "another column with `decision`, or list it in `categories`"
+            f"the decision {column.name!r} has {count:,} different values in {rows:,} rows, too "
+            "many for classes: choose another column with `decision`, cut numbers into ranges with "
+            "`decision_bins` 3, or list it in `categories`"
         )
     return column
-
-
-def _range(interval: pd.Interval) -> str:
-    low, high = (f"{end:.15g}" for end in (interval.left, interval.right))
-    return f"over {low} up to {high}".replace("over -inf ", "").replace(" up to inf", "")
-
-
-def _concept(given: Any, outcome: pd.Series) -> Any:
-    """The class that the user means: a command line has only text, and papermill guesses types."""
-    if given is None:
-        return None
-    classes, text = outcome.dropna().unique().tolist(), str(given).strip()
-    number = pd.to_numeric(text, errors="coerce")
-    for fits in (
-        lambda value: str(value) == text,
-        lambda value: str(value).casefold() == text.casefold() or value == number,
-    ):
-        if len(found := list(filter(fits, classes))) == 1:
-            return found[0]
-    raise ValueError(no_such_class(given, classes))

@@ -1,22 +1,56 @@
+import argparse
+import html
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
-from lrs.report.findings import Findings
-from lrs.report.source import Request, read
+from lrs.cli import analyze, main
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture
-def source(tmp_path):
-    """Read columns, or the text of a file, as the command would."""
+def save():
+    """Write columns, or the text of a file."""
 
-    def make(content, **options):
+    def write(content, name="t.csv"):
         text = content if isinstance(content, str) else pd.DataFrame(content).to_csv(index=False)
-        (path := tmp_path / "table.csv").write_text(text, encoding="utf-8")
-        return read(Request(str(path), **options))
+        Path(name).write_text(text, encoding="utf-8")
+        return name
 
-    return make
+    return write
 
 
 @pytest.fixture
-def findings(source):
-    return lambda content, **options: Findings(source(content, **options))
+def options(save):
+    """The options of `lrs analyze` for a table, with these changes."""
+    parser = argparse.ArgumentParser()
+    analyze.add(parser.add_subparsers())
+    return lambda content, **given: vars(parser.parse_args(["analyze", save(content)])) | given
+
+
+@pytest.fixture
+def report(save, capsys):
+    """Run `lrs analyze` on a table, and gather what it printed and wrote."""
+
+    def run(content, *arguments):
+        assert main(["analyze", save(content), *arguments]) == 0, capsys.readouterr().err
+        said = capsys.readouterr().out
+        folder = Path(said.splitlines()[-1].removeprefix("The report is ")).parent
+        page = (folder / "report.html").read_text(encoding="utf-8")
+        return SimpleNamespace(
+            said=said,
+            page=page,
+            text=" ".join(html.unescape(re.sub("<[^>]*>", "", page)).split()),
+            model=str(folder / "model.json"),
+            rules=pd.read_csv(folder / "rules.csv"),
+            regions=pd.read_csv(folder / "regions.csv", dtype=str),
+        )
+
+    return run

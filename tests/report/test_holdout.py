@@ -1,73 +1,88 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.pipeline import make_pipeline
 
-from lrs import datasets
-from lrs.estimators import CAIMDiscretizer, ReductSelector, ThreeWayClassifier
-from lrs.report import holdout, sections
-from lrs.report.answer import advice, verdict
+from lrs.induction.learning import learn
+from lrs.report import holdout
+from lrs.report.holdout import Holdout, folds
 
-
-def random_table(rows, columns, values=4):
-    cells = np.random.default_rng(0).integers(0, values, (rows, columns))
-    return pd.DataFrame(cells).add_prefix("a")
+CLASSES = ["no", "yes"]
 
 
-def coin(rows, heads=0.5):
-    return np.random.default_rng(1).random(rows) < heads
+def table(rows, low, high):
+    """The share of "yes" is `high` where x > 0.8, and else `low`."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.random((rows, 2)), columns=["x", "noise"])
+    return frame, (random.random(rows) < np.where(frame["x"] > 0.8, high, low)).astype(int)
 
 
-def test_each_fold_equals_the_scikit_learn_pipeline_fitted_on_the_others(findings):
-    frame = datasets.read_frame("pima")
-    test = findings(frame, concept=1, tolerance=0.02).holdout
-    X, y, outcome = frame.drop(columns="class"), frame["class"], test.outcomes[0.02]
-    for held in (test.fold == k for k in range(5)):
-        steps = make_pipeline(CAIMDiscretizer(), ReductSelector(tolerance=0.02))
-        model = ThreeWayClassifier().fit(steps.fit_transform(X[~held], y[~held]), y[~held])
-        rows = steps.transform(X[held])
-        decided, truth = model.decide(rows, 1), np.where(y[held] == 1, "accept", "reject")
-        assert outcome[held].to_dict("list") == {
-            "right": (model.predict(rows) == y[held]).tolist(),
-            "answered": (decided != "defer").tolist(),
-            "answered_right": (decided == truth).tolist(),
-        }
+def held_out(frame, labels, concept=None, costs=()):
+    model = learn(frame, labels, CLASSES)
+    model.concept = concept
+    return Holdout(frame, labels, model, costs)
 
 
-@pytest.mark.parametrize("times", [1, 3])
-def test_random_labels_are_called_memorised_however_often_the_rows_are_copied(findings, times):
-    found = findings(pd.concat([random_table(300, 10).assign(d=coin(300))] * times))
-    assert found.holdout.copies == 300 * (times - 1)
-    assert found.holdout.accuracy(0) < 0.6
-    assert "only memorises" in verdict(found) and not advice(found)
+@pytest.mark.parametrize("concept", ["yes", None])
+def test_the_figures_are_those_of_a_plain_loop(concept):
+    frame, labels = table(600, 0.1, 0.55)
+    labels[frame["x"] > 0.92] = 1
+    labels[:30] = -1
+    test, dealt, outcomes = held_out(frame, labels, concept, [7, 5, 1]), folds(frame, labels), []
+    for fold in range(5):
+        train, held = dealt.index[dealt["fold"] != fold], dealt.index[dealt["fold"] == fold]
+        model = learn(frame.iloc[train], labels[train], CLASSES)
+        for rule, label in zip(model.match(frame.iloc[held]), labels[held], strict=True):
+            decision, likeliest = model.decisions(concept)[rule], model.estimates[rule].argmax()
+            meant = likeliest if not concept or decision == "defer" else decision == "accept"
+            outcomes.append((decision, meant == label))
+    assert len(outcomes) == test.tested == 570
+    assert {decision for decision, _ in outcomes} >= {"accept", "defer"}
+    for decision, found in test.sums.iterrows():
+        right, wrong = outcomes.count((decision, True)), outcomes.count((decision, False))
+        assert (found["rows"], found["right"]) == (right + wrong, right)
+    cost = 7 * outcomes.count(("accept", False)) + 5 * outcomes.count(("reject", False))
+    assert test.cost == pytest.approx((cost + test.sums["rows"]["defer"]) / 570)
+    share = np.mean(labels[30:] == (1 if concept else 0))
+    assert test.flat_costs == pytest.approx([7 * (1 - share), 5 * share, 1])
+    assert test.agreement["x"] == 5
 
 
-def test_rows_that_recur_by_chance_are_no_copies_and_a_sorted_file_does_no_harm(findings):
-    table = random_table(300, 5, values=2)
-    found = findings(table.assign(d=table.sum(axis=1) % 2).sort_values("d"))
-    assert (found.holdout.copies, found.holdout.accuracy(0)) == (0, 1)
-    assert verdict(found).startswith("Yes")
+def test_no_row_is_in_the_training_of_the_rules_that_decide_it(monkeypatch):
+    frame, labels = table(100, 0.1, 0.9)
+    seen = []
+
+    def spy(frame, labels, classes):
+        seen.extend(frame["x"][labels >= 0])
+        return learn(frame, labels, classes)
+
+    monkeypatch.setattr(holdout, "learn", spy)
+    held_out(frame, labels)
+    assert sorted(seen) == sorted(list(frame["x"]) * 4)
 
 
-def test_noise_leads_to_a_tolerance_that_finds_the_true_columns(findings):
-    table = random_table(1500, 10)
-    table["d"] = (table.a2 + table.a7 > 3) ^ coin(1500, 0.1)
-    found = findings(table)
-    assert len(found.reduct.attributes) > 6 and found.reducts[0.15] == ("a2", "a7")
-    assert found.holdout.accuracy(0.15) == pytest.approx(1 - coin(1500, 0.1).mean())
-    assert verdict(found).startswith("In part")
-    assert "keeps 2 columns: “a2” and “a7”" in advice(found)
+def test_a_rule_for_a_rare_class_tells_though_it_changes_no_prediction():
+    test = held_out(*table(3000, 0.02, 0.2), "yes")
+    assert test.telling and test.mean["predicted"] == pytest.approx(test.mean["guessed"], abs=0.002)
+    assert not held_out(*table(3000, 0.06, 0.06), "yes").telling
 
 
-def test_a_tolerance_that_keeps_no_column_is_never_advised(findings):
-    found = findings(random_table(200, 2).assign(d=lambda table: table.a0 > 2))
-    found.reducts[0.1] = ()  # as when only the folds, or the sample, lie above the tolerance
-    assert advice(found) == ""
+def test_copies_share_a_fold_so_noise_stays_noise():
+    frame, labels = table(60, 0.5, 0.5)
+    frame, labels = pd.concat([frame] * 10, ignore_index=True), np.tile(labels, 10)
+    dealt = folds(frame, labels)
+    assert (dealt.groupby(dealt.index % 60)["fold"].nunique() == 1).all()
+    assert not held_out(frame, labels).telling
 
 
-def test_a_sample_is_owned_up_to(findings, monkeypatch):
-    monkeypatch.setattr(holdout, "MOST_ROWS", 1000)
-    found = findings(random_table(1200, 3).assign(d=lambda table: table.a0 > 1))
-    assert "sample of 1,000 of the 1,200 rows" in sections.accuracy(found)
-    assert "sample of 1,000" in verdict(found)
-    assert found.rules["support"].sum() == 1200
+def test_rows_that_agree_by_chance_are_no_copies_and_folds_are_stratified():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(0, 3, (200, 3)))
+    labels = (np.arange(200) < 10).astype(int)
+    dealt = folds(frame, labels)
+    assert dealt["case"].nunique() == 200
+    assert pd.crosstab(dealt["fold"], labels[dealt.index]).to_numpy().tolist() == [[38, 2]] * 5
+
+
+def test_a_large_table_is_sampled_and_the_report_says_so(report, monkeypatch):
+    monkeypatch.setattr(holdout, "MOST_ROWS", 50)
+    frame, labels = table(200, 0, 1)
+    assert "a random 50 of the rows" in report(frame.assign(d=labels)).said

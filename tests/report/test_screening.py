@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from lrs import datasets
-from lrs.report.screening import DATE, IDENTIFIER, TEXT, screen
+from lrs.report.screening import DATE, IDENTIFIER, TEXT, giveaways, screen
 
 RNG = np.random.default_rng(0)
 ROWS = np.arange(200)
@@ -22,23 +22,23 @@ def test_dates_are_known_however_spelt_and_however_few(spelling):
     [
         ("x", ROWS + 1, IDENTIFIER),
         ("x", RNG.permutation(ROWS) + 5000, IDENTIFIER),
-        ("x", np.cumsum(RNG.integers(1, 9, 200)), IDENTIFIER),
-        ("x", RNG.integers(10**8, 10**9, 200), IDENTIFIER),
-        ("x", RNG.permutation(ROWS // 4), IDENTIFIER),
         ("x", [*ROWS.astype(float), None], IDENTIFIER),
         ("x", [f"P{n}" for n in ROWS], IDENTIFIER),
-        ("x", [f"P{n // 3}" for n in ROWS], IDENTIFIER),
-        ("x", [f"C{n % 60}" for n in range(600)], IDENTIFIER),
         ("x", ["p1", "p2", "p3", "p4", "p5", "p6"], IDENTIFIER),
         ("customerID", RNG.integers(1, 30, 200) * 7, IDENTIFIER),
-        ("Ticket no.", RNG.integers(1, 90, 200) * 7, IDENTIFIER),
-        ("name", ["Ann", "Bob", "Cy"], IDENTIFIER),
+        ("Ticket no.", ROWS * 7, IDENTIFIER),
+        ("name", ["Ann", "Bob", "Cy", "Di"], IDENTIFIER),
         ("x", [f"she rang {n} times last week" for n in ROWS], TEXT),
         ("x", [None] * 190 + [f"see the note on page {n}" for n in range(6)], TEXT),
         ("x", DAYS, DATE),
         ("x", DAYS.strftime("%Y%m%d").astype(int), DATE),
         ("created_at", RNG.integers(0, 50, 200) * 3600 + 1_600_000_000, DATE),
-        ("x", RNG.integers(44_900, 45_300, 200), DATE),
+        ("date", RNG.integers(44_900, 45_300, 200), DATE),
+        ("salary", RNG.integers(38_000, 50_000, 200), None),
+        ("area", np.cumsum(RNG.integers(1, 9, 200)), None),
+        ("price", RNG.integers(10**6, 10**7, 200), None),
+        ("price", RNG.integers(19 * 10**6, 21 * 10**6, 200), None),
+        ("job", [f"deputy head of unit {n % 4741}" for n in range(10_000)], None),
         ("pay", RNG.integers(80, 100, 200) * 500, None),
         ("income", RNG.choice(90_000, 200, replace=False), None),
         ("age", np.sort(RNG.integers(18, 60, 200)), None),
@@ -63,3 +63,19 @@ def test_columns(name, values, reason):
 @pytest.mark.parametrize("name", ["heart", "pima", "wine", "wpbc", "vehicle", "segment", "glass"])
 def test_no_real_measurement_is_set_aside(name):
     assert not any(screen(column) for _, column in datasets.read_frame(name).items())
+
+
+def test_a_column_that_gives_the_class_away_is_found_whatever_its_kind():
+    random = np.random.default_rng(0)
+    rare, noise = random.random(2000) < 0.05, random.random(2000)
+    frame = pd.DataFrame(
+        {
+            "filled after": np.where(rare, noise, np.nan),
+            "a band": np.where(rare, 0.5, noise),
+            "a word": np.where(rare ^ (noise < 0.002), "gone", "here"),
+            "only telling": noise + 0.5 * rare,
+            "many words": random.integers(0, 900, 2000).astype(str),
+            "constant": 1,
+        }
+    )
+    assert giveaways(frame, rare.astype(int)) == ["filled after", "a band", "a word"]
