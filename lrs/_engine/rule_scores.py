@@ -73,8 +73,7 @@ def best_test(
     It gives the column, which bins meet the test, and how many values it names: 0 if there is no
     test to make. One pass sums the gains by bin, and every test is scored from those sums.
     """
-    sums = np.zeros((len(sizes), BINS))
-    total = 0.0
+    sums, total = np.zeros((len(sizes), BINS)), 0.0
     for row in rows:
         gain = gains[first[row], labels[row]] * weights[row]
         if gain:
@@ -82,65 +81,31 @@ def best_test(
             for column in range(len(sizes)):
                 sums[column, codes[row, column]] += gain
 
-    # The sign is 1 for ≤ and =, 0 for missing, and -1 for > and ≠, which keep the other values.
-    best, chosen, sign, named = -np.inf, 0, 0, 0
+    best, chosen, bins, named = -np.inf, 0, np.zeros(BINS, np.bool_), 0
     for column, price in enumerate(prices):
-        own = sums[column, : sizes[column]]
-        if own[0] and own[0] - price - fees[column] > best:
-            best, chosen, sign, named = own[0] - price - fees[column], column, 0, 1
-        for side in (1, -1):
-            if ordered[column]:
-                gain, count = _best_cut(own, side) - price, 1
-            else:
-                gain, count = _best_set(own, side, price, np.zeros(BINS, np.bool_))
-            gain += (total - own[0] if side < 0 else 0) - fees[column]
-            if gain > best:
-                best, chosen, sign, named = gain, column, side, count
-
-    own, bins = sums[chosen, : sizes[chosen]], np.zeros(BINS, np.bool_)
-    if sign and ordered[chosen]:
-        bins[: _middle_cut(own, sign) + 1] = True
-    elif sign:
-        _best_set(own, sign, prices[chosen], bins)
-    bins ^= sign < 0
-    bins[0] = sign == 0
+        missing = sums[column, 0]
+        if missing and missing - price - fees[column] > best:
+            best, chosen, bins, named = (
+                missing - price - fees[column],
+                column,
+                np.arange(BINS) == 0,
+                1,
+            )
+        for negated in (False, True):
+            # ≤ and = take the first bins in some order. > and ≠ give them up, and keep the others.
+            own = sums[column, 1 : sizes[column] - 1] * (-1 if negated else 1)
+            order = np.arange(len(own)) if ordered[column] else np.argsort(-own)[:LARGEST_SET]
+            scores = own.cumsum() - price if ordered[column] else (own[order] - price).cumsum()
+            start = negated * (total - missing) - fees[column]
+            if len(own) and start + scores.max() > best:
+                best, chosen = start + scores.max(), column
+                # Stop at the median, when each stop is as likely as exp(score / 0.8). Unlike the
+                # very best cut, that does not hug the last training row on one side.
+                chance = np.exp((scores - scores.max()) / 0.8).cumsum()
+                taken = (chance < chance[-1] / 2).sum() + 1
+                bins[:], bins[0], named = negated, False, 1 if ordered[column] else taken
+                bins[order[:taken] + 1] = not negated
     return chosen, bins, named
-
-
-@kernel
-def _best_cut(sums: np.ndarray, sign: int) -> float:
-    """``max(sign * cumsum(sums[1:-1]))``: the gain of the bins below the best cut."""
-    most, below = -np.inf, 0.0
-    for value in sums[1:-1]:
-        below += sign * value
-        if below > most:
-            most = below
-    return most
-
-
-@kernel
-def _middle_cut(sums: np.ndarray, sign: int) -> int:
-    """The last bin below the median cut, when each cut is as likely as exp(its gain / 0.8).
-
-    Unlike the very best cut, it does not hug the last training row on either side.
-    """
-    chance = np.exp((sign * sums[1:-1].cumsum() - _best_cut(sums, sign)) / 0.8).cumsum()
-    return (chance < chance[-1] / 2).sum() + 1
-
-
-@kernel
-def _best_set(sums: np.ndarray, sign: int, price: float, bins: np.ndarray) -> tuple[float, int]:
-    """Mark the few bins with the largest ``sign * sums``. Gives their net gain and their number."""
-    gain, count = 0.0, 0
-    while count < LARGEST_SET:
-        most, level = 0.0, 0
-        for at in range(1, len(sums) - 1):
-            if sign * sums[at] > most and not bins[at]:
-                most, level = sign * sums[at], at
-        if not level or (count and most <= price):
-            break
-        gain, count, bins[level] = gain + most - price, count + 1, True
-    return gain if count else -np.inf, count
 
 
 @kernel

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lrs._engine.rule_scores import BINS, class_counts, roundest
 from lrs.induction.conditions import Attribute, Condition
-from lrs.induction.list_search import Binned, BinTest, Search
+from lrs.induction.list_search import Search
 from lrs.induction.rule_list import RuleList, first_met
 from lrs.support.progress import progress
 
@@ -40,18 +40,17 @@ def learn(
     frame, labels, weights = frame[kept], labels[kept].astype(np.intp), weights[kept]
 
     with progress("Learning rules") as report:
-        attributes, keys = [], {}
-        for name, column in frame.items():
-            report(f"reading {name}")
-            attributes.append(Attribute.of(column))
-            keys[name] = attributes[-1].read(column)
+        attributes = [Attribute.of(frame[name]) for name in frame]
+        keys = {each.name: each.read(frame[each.name]) for each in attributes}
         order, rows, mass = _sample(keys, labels, weights)
-        table, cuts = _binned(attributes, [column[rows] for column in keys.values()], mass)
-        search = Search(table, labels[rows], len(classes), report)
+        codes, cuts = zip(*(_binned(a, keys[a.name][rows], mass) for a in attributes), strict=True)
+        sizes = np.array([len(each) + 2 for each in cuts])
+        ordered = np.array([each.kind != "category" for each in attributes])
+        search = Search(np.array(codes), sizes, ordered, labels[rows], len(classes), report)
         doubt = _doubt(search, mass)
-        found = search.finish(mass)
+        found = [*search.finish(mass), []]
 
-    premises = [[_condition(test, attributes, cuts) for test in tests] for tests in [*found, []]]
+    premises = [[_stated(t.bins, attributes[t.column], cuts[t.column]) for t in f] for f in found]
     first = first_met(premises, keys, len(frame))
     counts = class_counts(order, first, labels, weights, (len(premises), len(classes)))
     # A rule that decides no row goes, and the last that does becomes "otherwise".
@@ -69,12 +68,11 @@ def _sample(
 
     Equal rows merge, so a weight of 2 and a repeated row are the same.
     """
-    marks = np.zeros(len(labels), np.uint64)
+    marks = labels.astype(np.uint64)
     for column in keys.values():
-        marks = pd.util.hash_array(marks ^ (column + 0.0).view(np.uint64))  # -0 becomes 0
-    order = np.lexsort((weights, marks, labels))
-    differs = np.diff(marks[order]).astype(bool) | np.diff(labels[order]).astype(bool)
-    starts = np.flatnonzero(np.append(True, differs))
+        marks = pd.util.hash_array(marks) ^ (column + 0).view(np.uint64)  # -0 becomes 0
+    order = np.lexsort((weights, pd.util.hash_array(marks), labels))
+    starts = np.flatnonzero(np.append(True, np.diff(marks[order])))
     rows, mass = order[starts], np.add.reduceat(weights[order], starts)
     mass *= max(1, len(rows) / mass.sum())  # weights that sum to 1 still stand for these rows
     if len(rows) > SAMPLE:
@@ -85,34 +83,26 @@ def _sample(
     return order, rows[mass > 0], mass[mass > 0]
 
 
-def _binned(
-    attributes: list[Attribute], keys: list[np.ndarray], mass: np.ndarray
-) -> tuple[Binned, list[np.ndarray]]:
-    """The columns as bins, and for each the cuts between its bins or the levels in them."""
-    codes, cuts = np.zeros((len(keys[0]), len(keys)), np.uint8), []
-    ordered = np.array([attribute.kind != "category" for attribute in attributes])
-    for at, column in enumerate(keys):
-        if ordered[at]:
-            known = np.sort(column[np.isfinite(column)])
-            values = np.unique(known)
-            if len(values) >= BINS:
-                values = np.unique(known[np.linspace(0, len(known) - 1, BINS - 1, dtype=int)])
-            cuts.append(values[:-1] if attributes[at].levels else roundest(values))
-            bins = np.searchsorted(cuts[at], column)
-        else:
-            commonest = pd.Series(mass).groupby(column).sum().nlargest(BINS - 2)
-            cuts.append(np.sort(commonest.index))
-            bins = pd.Index(cuts[at]).get_indexer(column) % (len(cuts[at]) + 1)
-        codes[:, at] = np.where(np.isnan(column), 0, bins + 1)
-    return Binned(codes, np.array([len(each) + 2 for each in cuts]), ordered), cuts
+def _binned(attribute: Attribute, keys: np.ndarray, mass: np.ndarray) -> tuple[np.ndarray, Any]:
+    """Each row's bin, and the cuts between the bins or the levels in them."""
+    if attribute.kind == "category":
+        cuts = np.sort(pd.Series(mass).groupby(keys).sum().nlargest(BINS - 2).index)
+        bins = pd.Index(cuts).get_indexer(keys) % (len(cuts) + 1)
+    else:
+        known = np.sort(keys[np.isfinite(keys)])
+        values = np.unique(known)
+        if len(values) >= BINS:
+            values = np.unique(known[np.linspace(0, len(known) - 1, BINS - 1, dtype=int)])
+        cuts = values[:-1] if attribute.levels else roundest(values)
+        bins = np.searchsorted(cuts, keys)
+    return np.where(np.isnan(keys), 0, bins + 1).astype(np.uint8), cuts
 
 
-def _condition(test: BinTest, attributes: list[Attribute], cuts: list[np.ndarray]) -> Condition:
-    """A test of bins in the column's own terms."""
-    attribute, values, bins = attributes[test.column], cuts[test.column], test.bins[1:]
-    if test.bins[0]:
+def _stated(bins: np.ndarray, attribute: Attribute, cuts: np.ndarray) -> Condition:
+    """The condition that these bins meet, in the column's own terms."""
+    if bins[0]:
         return Condition(attribute, "is missing", [])
-    named = values[bins[: len(values)] != bins[-1]].tolist()
+    named = cuts[bins[1 : len(cuts) + 1] != bins[-1]].tolist()
     if attribute.kind == "category":
         return Condition(attribute, "≠" if bins[-1] else "=", named)
     return Condition(attribute, ">" if bins[-1] else "≤", named[-1:])

@@ -13,22 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrs._engine.rule_scores import best_position, best_test, class_counts, code_length
+from lrs._engine.rule_scores import best_position, best_test, class_counts
 
 MOST_RULES = 200
 MOST_TESTS = 8  # that growing gives a rule; refining may add more
-MARGIN = 3  # nats by which a list must beat no rules; on shuffled classes one can just break even
+FIRST_FEE = 3  # nats for having rules at all; among shuffled classes one may just break even
 PATIENCE = 10  # failures in a row that end a round of growing
 
 _profit = attrgetter("profit")
-
-
-class Binned(NamedTuple):
-    """Rows × columns of bins, with each column's number of bins and whether they have an order."""
-
-    codes: np.ndarray
-    sizes: np.ndarray
-    ordered: np.ndarray
 
 
 class BinTest(NamedTuple):
@@ -55,24 +47,31 @@ class Search:
     """A list in the making. Row i is decided by ``rules[first[i]]``, or past them by default."""
 
     def __init__(
-        self, table: Binned, labels: np.ndarray, classes: int, report: Callable[[str], None]
+        self,
+        codes: np.ndarray,
+        sizes: np.ndarray,
+        ordered: np.ndarray,
+        labels: np.ndarray,
+        classes: int,
+        report: Callable[[str], None],
     ) -> None:
-        self.table, self.labels, self.classes, self.report = table, labels, classes, report
-        self.by_column = table.codes.T.copy()
+        """``codes`` is columns × rows of bins. The rest is as in `lrs._engine.rule_scores`."""
+        self.codes, self.labels, self.classes, self.report = codes, labels, classes, report
+        self.table = codes.T.copy(), sizes, ordered
         self.everything = np.arange(len(labels))
         self.rules: list[Rule] = []  # replaced, never changed in place
         self.earlier: list[Rule] = []
         # How much there is to choose from, in nats. Neighbouring cuts are nearly one choice, but
         # each category is a fresh chance to fit noise.
-        self.choices = np.log(np.maximum(table.sizes - 3, 1)) * np.where(table.ordered, 1, 2.5)
+        self.choices = np.log(np.maximum(sizes - 3, 1)) * np.where(ordered, 1, 2.5)
 
     def start(self, weights: np.ndarray) -> None:
         """Find a list from nothing, on the rows of a fold."""
         self.earlier += self.rules
         self._weigh(weights)
         self._arrange([])
-        self._round(odds=2)
-        self._round(odds=20)
+        self._round(odds=4)
+        self._round(odds=30)
 
     def finish(self, weights: np.ndarray) -> list[list[BinTest]]:
         """The tests of the last fold's list, improved on all rows and with other folds' rules."""
@@ -81,12 +80,9 @@ class Search:
         for rule in self.earlier:
             self._offer(self._judged(rule.tests), part=0.25)
         self._revise()
-        self._round(odds=5)
+        self._round(odds=2)
         # In column order, and > before ≤.
-        tests = [sorted(rule.tests, key=lambda t: (t.column, t.bins[1])) for rule in self.rules]
-        cost = sum(code_length(counts, self.prior) for counts in self.counts)
-        cost += sum(test.price for each in tests for test in each) + sum(self.full_fees - self.fees)
-        return tests if cost + MARGIN < code_length(self.counts.sum(axis=0), self.prior) else []
+        return [sorted(rule.tests, key=lambda t: (t.column, t.bins[1])) for rule in self.rules]
 
     def count(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Rules × classes: the weight of these rows."""
@@ -102,8 +98,8 @@ class Search:
         sizes = np.bincount(self.labels, weights, self.classes) + 1
         by_rows = 0.55 * np.log1p(sizes.sum() - sizes.max()) + 0.25 * np.log(sizes.sum()) - 2.5
         self.prices = max(by_rows, 0.5) + 0.2 * np.log(len(self.choices)) + 0.1 * self.choices
-        self.full_fees = 0.45 * self.choices
-        self.weights, self.prior = weights, 2.5 * sizes**0.5 / sum(sizes**0.5)
+        self.full_fees = max(by_rows / 4.5, 0.45) * self.choices
+        self.weights, self.prior = weights, 1.5 * sizes**0.5 / sum(sizes**0.5)
 
     def _round(self, odds: float) -> None:
         """Grow rules for the class and the position that cost most, until that keeps failing."""
@@ -177,9 +173,7 @@ class Search:
         column, bins, values = best_test(rule.rows, *state, gains, *self.table, self.prices, fees)
         if not values:
             return rule
-        test = BinTest(
-            column, bins, bins.take(self.by_column[column]), values * self.prices[column]
-        )
+        test = BinTest(column, bins, bins.take(self.codes[column]), values * self.prices[column])
         return self._judged([*rule.tests, test])
 
     def _judged(self, tests: list[BinTest]) -> Rule:
@@ -187,7 +181,7 @@ class Search:
         rows = reduce(np.logical_and, met).nonzero()[0] if met else self.everything
         counts = self.count(rows, self.weights)
         saved, position = best_position(self.counts, counts, self.prior)
-        price = sum(test.price for test in tests)
+        price = sum(test.price for test in tests) + (0 if self.rules else FIRST_FEE)
         price += sum(self.fees[column] for column in {test.column for test in tests})
         return Rule(tests, rows, counts, position, price, saved - price)
 
