@@ -4,9 +4,7 @@ All take arrays or DataFrames, with text and missing values. Inside, columns go 
 they have any, and otherwise by x0, x1, ...
 """
 
-from collections.abc import Hashable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,8 +18,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lrs.induction.learning import learn
 from lrs.induction.rule_list import RuleList
-from lrs.reduction.greedy import additions
-from lrs.reduction.kinds import relabel
 from lrs.reduction.reducts import reduct
 from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
 from lrs.table.cuts import equal_frequency
@@ -30,26 +26,23 @@ from lrs.table.encoding import arrays
 from lrs.thresholds import Threshold, thresholds
 
 
-def _classes(y: Any) -> tuple[np.ndarray, np.ndarray]:
+def _classes(y: Any) -> tuple:
     """Each row's position in the sorted classes, and those classes."""
-    if y is None:
-        raise ValueError("this estimator requires y to be passed, but the target y is None")
-    labels, classes = pd.factorize(column_or_1d(y, warn=True), sort=True)
-    if labels.min(initial=0) < 0:
+    labels, found = pd.factorize(column_or_1d(y, warn=True), sort=True)
+    classes = pd.Series(found).infer_objects().to_numpy()
+    if (labels < 0).any():
         raise ValueError("Input y contains NaN: leave out the rows that have no class")
-    if classes.dtype == object:
-        classes = pd.Series(classes).infer_objects().to_numpy()
-    if classes.dtype.kind == "f" and not all(map(float.is_integer, classes.astype(float))):
+    if classes.dtype.kind == "f" and not all(map(float.is_integer, classes.tolist())):
         raise ValueError("Unknown label type: continuous. y must hold classes, not measurements")
     return labels, classes
 
 
 def _weights(frame: pd.DataFrame, labels: Any, sample_weight: Any, whole: bool = True) -> Any:
     """The weights or None, once all three are known to have one length."""
-    weights = None if sample_weight is None else column_or_1d(sample_weight, dtype=float)
-    check_consistent_length(frame, labels, weights)
-    if weights is None:
+    check_consistent_length(frame, labels, sample_weight)
+    if sample_weight is None:
         return None
+    weights = column_or_1d(sample_weight, dtype=float)
     if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
         raise ValueError("sample_weight counts rows: finite numbers from 0 up, not all zero")
     return row_counts(weights, "sample_weight") if whole else weights
@@ -103,10 +96,9 @@ class _Transformer(TransformerMixin, _OnTables):
     def _output(self, frame: pd.DataFrame) -> Any:
         if (self._container or get_config()["transform_output"]) != "default":
             return frame
-        if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes):
-            array = frame.to_numpy(copy=True)
-            if array.dtype.kind != "f" or not (np.abs(array) >= 2**53).any():
-                return array  # no integer was rounded
+        array = frame.to_numpy(copy=True)
+        if array.dtype.kind in "iu" or array.dtype.kind == "f" and not (abs(array) >= 2**53).any():
+            return array  # numbers, and no integer was rounded
         return frame.astype(object).to_numpy(na_value=np.nan, copy=True)
 
 
@@ -132,13 +124,10 @@ class _Discretizer(OneToOneFeatureMixin, _Transformer):
     def transform(self, X: Any) -> Any:
         """Each value of a column that was cut becomes its bin. Missing values stay missing."""
         frame = self._frame(X)
-        columns = arrays(frame)
         for name, cuts in self.cuts_.items():
-            bins = bins_of(columns[name], name, cuts)
-            if self.encode == "ordinal":
-                frame[name] = np.where(bins < 0, np.nan, bins)
-            else:
-                frame[name] = as_intervals(bins, cuts)
+            bins = bins_of(frame[name].values, name, cuts)
+            ordinal = self.encode == "ordinal"
+            frame[name] = np.where(bins < 0, np.nan, bins) if ordinal else as_intervals(bins, cuts)
         return self._output(frame)
 
 
@@ -199,14 +188,12 @@ class ReductSelector(SelectorMixin, _Transformer):
         weights = _weights(frame, labels, sample_weight)
         # Every attribute's name is text, so numbers cannot clash with one.
         extra = {0: labels} if weights is None else {0: labels, 1: weights}
-        frame = pd.concat([frame, pd.DataFrame(extra, frame.index)], axis=1)
-        table = DecisionTable(frame, *extra)
+        table = DecisionTable(pd.concat([frame, pd.DataFrame(extra, frame.index)], axis=1), *extra)
         self.reduct_ = reduct(table, self.preserve, self.heuristic, self.tolerance)
-        if not (kept := table.positions(self.reduct_.attributes)):
-            problem = relabel(table, self.preserve)
-            steps = additions(problem.whole, problem.attributes, "entropy")
-            kept = [step.attribute for step in islice(steps, 1)] or [0]
-        self.support_ = np.bincount(kept, minlength=self.n_features_in_) > 0
+        kept = self.reduct_.attributes
+        if not kept:  # the first that a search with no tolerance would add
+            kept = tuple(step.attribute for step in reduct(table, self.preserve).steps[:1])
+        self.support_ = frame.columns.isin(kept or frame.columns[:1])
         return self
 
     def _get_support_mask(self) -> np.ndarray:
@@ -249,8 +236,7 @@ class ThreeWayClassifier(ClassifierMixin, _OnTables):
 
     def rules(self, min_support: int = 0) -> pd.DataFrame:
         """The rules in order, numbered from 1. ``min_support`` hides some, but they still apply."""
-        rules = self._model.rules()
-        return rules[rules["support"] >= min_support]
+        return self._model.rules().query("support >= @min_support")
 
     def evidence(self, X: Any) -> np.ndarray:
         """The training counts of each row's rule, as rows × ``classes_``."""
@@ -262,10 +248,10 @@ class ThreeWayClassifier(ClassifierMixin, _OnTables):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with the largest estimate; the first of them on a tie."""
-        best = self._model.estimates.argmax(axis=1)
-        return self.classes_[best][self._match(X)]
+        best = self._model.estimates.argmax(axis=1)[self._match(X)]
+        return self.classes_[best]
 
-    def decide(self, X: Any, concept: Hashable = None) -> np.ndarray:
+    def decide(self, X: Any, concept: Any = None) -> np.ndarray:
         """For each row, "accept", "defer" or "reject" that it has the class ``concept``.
 
         With no concept the predicted class is accepted or deferred.

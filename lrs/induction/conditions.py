@@ -1,15 +1,21 @@
 """Conditions on raw columns: which rows meet them, and how they read."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-_DAY, _EPOCH = pd.Timedelta(days=1), pd.Timestamp(0)
-_KINDS = {
-    **dict.fromkeys(["integer", "floating", "mixed-integer-float", "decimal"], "number"),
-    **dict.fromkeys(["datetime64", "datetime", "date"], "date"),
-    **dict.fromkeys(["timedelta64", "timedelta"], "duration"),
+_DAY, _EPOCH = pd.Timedelta(days=1), pd.Timestamp("1970-01-01", tz="UTC")
+_KINDS = {  # by what pandas infers that a column holds
+    "integer": "number",
+    "floating": "number",
+    "mixed-integer-float": "number",
+    "decimal": "number",
+    "datetime64": "date",
+    "datetime": "date",
+    "date": "date",
+    "timedelta64": "duration",
     "interval": "ordered",
 }
 
@@ -38,9 +44,13 @@ class Attribute(NamedTuple):
         kind = _KINDS.get(pd.api.types.infer_dtype(column), "category")
         if getattr(column.dtype, "ordered", False):
             kind = "ordered"
-        # Floats would merge these integers. They are codes, not quantities.
-        if kind == "number" and column.dtype.kind != "f" and column.max() > 2**53:
-            kind = "category" if column.nunique() > column.astype("Float64").nunique() else kind
+        # Floats would merge such integers. They are codes, not quantities.
+        if (
+            kind == "number"
+            and column.max() > 2**53
+            and column.nunique() > column.astype("Float64").nunique()
+        ):
+            kind = "category"
         levels = []
         if kind == "ordered":
             levels = list(map(_text, column.dropna().drop_duplicates().sort_values()))
@@ -63,7 +73,7 @@ class Attribute(NamedTuple):
             read = pd.to_numeric(column, errors="coerce")
         elif self.kind == "date":
             dates = pd.to_datetime(column, errors="coerce", utc=True, format="ISO8601")
-            read = (dates.dt.tz_localize(None) - _EPOCH.as_unit("s")) / _DAY
+            read = (dates - _EPOCH) / _DAY
         else:
             read = pd.to_timedelta(column, errors="coerce") / _DAY
         if read.count() < column.count():
@@ -73,15 +83,13 @@ class Attribute(NamedTuple):
 
     def spell(self, key: float) -> str:
         """The value that `read` turns into this float. Text that could be misread is quoted."""
-        if self.kind == "number":
-            return _text(key)
         if self.kind == "date":
             return str(pd.Timestamp(round(key * 86_400), unit="s")).removesuffix(" 00:00:00")
-        if self.kind == "duration":
-            return str((key * _DAY).round("ms"))
+        if not self.levels:
+            return _text(key) + (" days" if self.kind == "duration" else "")
         text = self.levels[int(key)]
-        clear = text.isprintable() and text == text.strip() and " and " not in text
-        return text if text and clear and "," not in text else repr(text)
+        unclear = re.search(r"^$|^ | $|,| and ", text) or not text.isprintable()
+        return repr(text) if unclear else text
 
 
 class Condition(NamedTuple):

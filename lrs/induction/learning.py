@@ -1,7 +1,6 @@
 """From raw columns to a rule list: bin, search, count, and check the shares out of fold."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ DOUBTS = 2 * 1.3 ** np.arange(25)  # the numbers of imagined rows to choose from
 def learn(
     frame: pd.DataFrame,
     labels: np.ndarray,
-    classes: Sequence[Any],
+    classes: Sequence,
     weights: np.ndarray | None = None,
 ) -> RuleList:
     """The rule list of a frame of attributes, whose row i has the class ``classes[labels[i]]``.
@@ -35,8 +34,8 @@ def learn(
     2  otherwise  toxic       26         1.0       1.0     0.944
     """
     weights = np.ones(len(frame)) if weights is None else weights.astype(float)
-    if not (kept := (labels >= 0) & (weights > 0)).any():
-        raise ValueError("there is no row with a class to learn from")
+    if not (kept := (labels >= 0) & (weights > 0)).any() or frame.empty:
+        raise ValueError("learning rules takes an attribute, and a row with a class")
     frame, labels, weights = frame[kept], labels[kept].astype(np.intp), weights[kept]
 
     with progress("Learning rules") as report:
@@ -61,9 +60,7 @@ def learn(
     return RuleList(list(classes), premises, counts, _estimates(scale * counts, doubt))
 
 
-def _sample(
-    keys: dict[Any, np.ndarray], labels: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _sample(keys: dict, labels: np.ndarray, weights: np.ndarray) -> tuple:
     """An order of the rows that depends only on their content, and the rows to search, weighed.
 
     Equal rows merge, so a weight of 2 and a repeated row are the same.
@@ -83,7 +80,7 @@ def _sample(
     return order, rows[mass > 0], mass[mass > 0]
 
 
-def _binned(attribute: Attribute, keys: np.ndarray, mass: np.ndarray) -> tuple[np.ndarray, Any]:
+def _binned(attribute: Attribute, keys: np.ndarray, mass: np.ndarray) -> tuple:
     """Each row's bin, and the cuts between the bins or the levels in them."""
     if attribute.kind == "category":
         cuts = np.sort(pd.Series(mass).groupby(keys).sum().nlargest(BINS - 2).index)

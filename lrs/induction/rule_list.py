@@ -2,10 +2,9 @@
 
 import json
 import zlib
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -28,14 +27,14 @@ class RuleList:
     that says how the table's file was read.
     """
 
-    classes: list[Any]
+    classes: list
     premises: list[list[Condition]]
     counts: np.ndarray
     estimates: np.ndarray
     alpha: Threshold = 0.7
     beta: Threshold = 0.3
     concept: Any = None
-    reading: dict[str, Any] = field(default_factory=dict)
+    reading: dict = field(default_factory=dict)
 
     @property
     def attributes(self) -> list[Attribute]:
@@ -43,7 +42,7 @@ class RuleList:
         used = (condition.attribute for premise in self.premises for condition in premise)
         return list({attribute.name: attribute for attribute in used}.values())
 
-    def _keys(self, frame: pd.DataFrame) -> dict[Any, np.ndarray]:
+    def _keys(self, frame: pd.DataFrame) -> dict:
         if absent := [each.name for each in self.attributes if each.name not in frame]:
             raise ValueError(f"the rules use columns that the table lacks: {listed(absent)}")
         return {each.name: each.read(frame[each.name]) for each in self.attributes}
@@ -54,15 +53,18 @@ class RuleList:
 
     def unseen(self, frame: pd.DataFrame) -> np.ndarray:
         """Which rows have, in a column that the rules use, a category not seen in training."""
-        keys = self._keys(frame)
-        unseen = [keys[each.name] < 0 for each in self.attributes if each.levels]
-        return np.any([np.zeros(len(frame), bool), *unseen], axis=0)
+        keys = pd.DataFrame(self._keys(frame), frame.index)
+        return (
+            (keys[[each.name for each in self.attributes if each.levels]] < 0)
+            .any(axis=1)
+            .to_numpy()
+        )
 
     def estimate(self, concept: Any = None) -> np.ndarray:
         """Each rule's estimate for the concept, or with none for its own most likely class."""
         if concept is None:
             return self.estimates.max(axis=1)
-        if not isinstance(concept, Hashable) or concept not in self.classes:
+        if concept not in self.classes:
             raise ValueError(no_such_class(concept, self.classes))
         return self.estimates[:, self.classes.index(concept)]
 
@@ -75,18 +77,17 @@ class RuleList:
 
     def rules(self) -> pd.DataFrame:
         """The rules in words, numbered from 1. Each counts only the rows that it decides."""
-        texts = [" and ".join(map(str, premise)) for premise in self.premises]
         best = self.estimates.argmax(axis=1)
-        support = self.counts[np.arange(len(best)), best]
+        support = self.counts[range(len(best)), best]
         columns = {
-            "if": [*texts[:-1], "otherwise"],
+            "if": [" and ".join(map(str, premise)) or "otherwise" for premise in self.premises],
             "then": [self.classes[at] for at in best],
             "support": support,
             "confidence": support / self.counts.sum(axis=1),
             "coverage": support / self.counts.sum(axis=0)[best],
             "estimate": self.estimate(),
         }
-        return Rules(columns, pd.RangeIndex(1, len(best) + 1))
+        return Rules(columns, range(1, len(best) + 1))
 
     def explain(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Each row's rule, by number and in words, with its class and that class's estimate."""
@@ -95,49 +96,32 @@ class RuleList:
 
     def save(self, path: str | Path) -> None:
         """Write the model as JSON."""
-        learnt = {
-            "classes": self.classes,
-            "attributes": self.attributes,
-            "premises": [[(c.attribute.name, c.test, c.keys) for c in p] for p in self.premises],
-            "counts": self.counts.tolist(),
-            "estimates": self.estimates.tolist(),
-        }
-        alpha, beta = map(float, thresholds(self.alpha, self.beta))
-        chosen = {"alpha": alpha, "beta": beta, "concept": self.concept, "reading": self.reading}
-        content = {"format": FORMAT, **chosen, "learnt": learnt, "checksum": _checksum(learnt)}
-        write(Path(path), json.dumps(content, indent=1, ensure_ascii=False, default=_plain) + "\n")
+        content = {"format": FORMAT, "checksum": _checksum(vars(self)), "model": vars(self)}
+        write(Path(path), json.dumps(content, indent=1, ensure_ascii=False, default=_plain))
 
     @classmethod
-    def load(cls, path: str | Path) -> "RuleList":
+    def load(cls, path: str | Path) -> Self:
         """Read what `save` wrote. A damaged or newer file is a ValueError of one line."""
         try:
             content = json.loads(Path(path).read_bytes())
-            if (found := content["format"]) <= FORMAT:
-                learnt = content["learnt"]
-                if content["checksum"] != _checksum(learnt):
-                    raise ValueError("its rules have changed since it was saved")
-                named = {each[0]: Attribute(*each) for each in learnt["attributes"]}
-                model = cls(
-                    learnt["classes"],
-                    [[Condition(named[n], *rest) for n, *rest in p] for p in learnt["premises"]],
-                    np.array(learnt["counts"]),
-                    np.array(learnt["estimates"]),
-                    content["alpha"],
-                    content["beta"],
-                    content["concept"],
-                    dict(content["reading"]),
-                )
-                model.decisions(model.concept)  # checks the choices, which a user may edit
+            if content["format"] > FORMAT:
+                problem = f"has format {content['format']}, which is newer: upgrade lrs"
+            elif content["checksum"] != _checksum(content["model"]):
+                problem = "is damaged, or was edited after it was saved"
+            else:
+                model = cls(**content["model"])
+                model.counts, model.estimates = np.array(model.counts), np.array(model.estimates)
+                model.premises = [
+                    [Condition(Attribute(*attribute), *rest) for attribute, *rest in premise]
+                    for premise in content["model"]["premises"]
+                ]
                 return model
-        except (KeyError, TypeError, ValueError, RecursionError) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise ValueError(f"{path} is damaged, or is not a model of lrs: {cause}") from None
-        raise ValueError(f"{path} has format {found}, and this lrs reads {FORMAT}: upgrade lrs")
+        except (KeyError, TypeError, ValueError, RecursionError):
+            problem = "is damaged, or is not a model of lrs"
+        raise ValueError(f"{path} {problem}")
 
 
-def first_met(
-    premises: list[list[Condition]], keys: dict[Any, np.ndarray], rows: int
-) -> np.ndarray:
+def first_met(premises: list[list[Condition]], keys: dict, rows: int) -> np.ndarray:
     """For each row, the position of the first premise whose conditions its keys all meet."""
     first = np.zeros(rows, np.intp)
     for position, premise in reversed(list(enumerate(premises))):
@@ -149,9 +133,11 @@ def first_met(
 
 
 def _plain(value: Any) -> Any:
-    """What JSON has no type for: NumPy's numbers become Python's, and a date its text."""
-    return value.item() if isinstance(value, np.number | np.bool_) else str(value)
+    """What JSON has no type for: arrays become lists, fractions floats, and dates text."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return float(value) if isinstance(value, Threshold) else str(value)
 
 
-def _checksum(learnt: dict[str, Any]) -> int:
-    return zlib.crc32(json.dumps(learnt, sort_keys=True, default=_plain).encode())
+def _checksum(model: dict) -> int:
+    return zlib.crc32(json.dumps(model, sort_keys=True, default=_plain).encode())
