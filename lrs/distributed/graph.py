@@ -17,7 +17,7 @@ class Graph(UserDict[Any, Any]):
 
     def __init__(self, *collections: Any) -> None:
         super().__init__()
-        self.token, self.inputs = uuid4().hex, []
+        self.token, self.inputs = uuid4().hex, list[TaskRef]()
         for collection in collections:
             self.update(collection.__dask_graph__())
             self.inputs += map(TaskRef, collection.__dask_keys__())

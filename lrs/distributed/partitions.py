@@ -102,7 +102,7 @@ def _count(part: pd.DataFrame, schema: Schema) -> Encoded:
 def _union(dictionaries: Sequence[Dictionary]) -> Dictionary:
     """Each value once. Missing has the code 0."""
     columns = map(np.concatenate, zip(*dictionaries, strict=True))
-    return [np.insert(pd.factorize(values)[1], 0, None) for values in columns]
+    return [np.append(np.array([None]), pd.factorize(values)[1]) for values in columns]
 
 
 def _gather(parts: Sequence[Encoded]) -> tuple[Dictionary, int]:
