@@ -45,12 +45,8 @@ class Attribute(NamedTuple):
         if getattr(column.dtype, "ordered", False):
             kind = "ordered"
         # Floats would merge such integers. They are codes, not quantities.
-        if (
-            kind == "number"
-            and column.max() > 2**53
-            and column.nunique() > column.astype("Float64").nunique()
-        ):
-            kind = "category"
+        if kind == "number" and column.max() > 2**53:
+            kind = "category" if column.nunique() > column.astype("Float64").nunique() else kind
         levels = []
         if kind == "ordered":
             levels = list(map(_text, column.dropna().drop_duplicates().sort_values()))

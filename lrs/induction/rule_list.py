@@ -54,11 +54,8 @@ class RuleList:
     def unseen(self, frame: pd.DataFrame) -> np.ndarray:
         """Which rows have, in a column that the rules use, a category not seen in training."""
         keys = pd.DataFrame(self._keys(frame), frame.index)
-        return (
-            (keys[[each.name for each in self.attributes if each.levels]] < 0)
-            .any(axis=1)
-            .to_numpy()
-        )
+        categories = [each.name for each in self.attributes if each.levels]
+        return (keys[categories] < 0).any(axis=1).to_numpy()
 
     def estimate(self, concept: Any = None) -> np.ndarray:
         """Each rule's estimate for the concept, or with none for its own most likely class."""
