@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -213,7 +215,30 @@ def test_a_column_of_many_categories_can_name_its_common_ones():
 
 def test_infinities_and_empty_or_constant_columns_do_no_harm():
     X = {"x": [-np.inf, 1, 2, np.inf] * 20, "empty": None, "gaps": np.nan, "same": "a", "one": 1}
+    X |= {"none": pd.array([None] * 80, "Int64"), "never": pd.NaT}
     assert printed(X, [0, 0, 1, 1] * 20) in (["x ≤ 1"], ["x > 1"])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.Series([date(2020, 1, 1), date(9999, 12, 31), None]),
+        pd.Series(pd.to_datetime(["2020-01-01", "2021-01-01", None]).tz_localize("Asia/Tokyo")),
+        pd.Series([Decimal("1.5"), Decimal("2.5"), None]),
+        pd.Series([-(2**60), -(2**60) - 1, None], dtype="Int64"),
+        pd.Series([2**70, 2**70 + 1, None]),
+        pd.Series([0.1, 0.2, None], dtype="float32").astype("category"),
+        pd.Series([1.5, 2.5, None], dtype="float64[pyarrow]"),
+        pd.Series([True, False, None], dtype="boolean"),
+        pd.Series([2, "more", None]),
+        pd.Series(pd.PeriodIndex(["2020-01", "2020-02", None], freq="M")),
+    ],
+    ids=lambda values: f"{values.dtype} {values[0]}",
+)
+def test_any_type_of_column_is_learnt_saved_and_matched(values, tmp_path):
+    X, y = pd.DataFrame({"x": values.repeat(30)}), np.arange(3).repeat(30)
+    learn(X, y, list("abc")).save(tmp_path / "model.json")
+    assert "".join(RuleList.load(tmp_path / "model.json").explain(X)["then"].iloc[::30]) == "abc"
 
 
 def test_an_unseen_value_meets_no_condition(model):

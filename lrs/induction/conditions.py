@@ -45,14 +45,12 @@ class Attribute(NamedTuple):
         if getattr(column.dtype, "ordered", False):
             kind = "ordered"
         # Floats would merge such integers. They are codes, not quantities.
-        if kind == "number" and column.max() > 2**53:
+        if kind == "number" and (abs(column.dropna().to_numpy()) > 2**53).any():
             kind = "category" if column.nunique() > column.astype("Float64").nunique() else kind
-        levels = []
-        if kind == "ordered":
-            levels = list(map(_text, column.dropna().drop_duplicates().sort_values()))
-        elif kind == "category":
-            levels = sorted(set(map(_text, column.dropna().unique())))
-        return cls(column.name, kind, levels)
+        if kind not in ("ordered", "category"):
+            return cls(column.name, kind, [])
+        levels = list(map(_text, pd.factorize(column, sort=kind == "ordered")[1]))
+        return cls(column.name, kind, levels if kind == "ordered" else sorted(set(levels)))
 
     def read(self, column: pd.Series) -> np.ndarray:
         """Floats that conditions can test: numbers, days, or positions among the levels.
