@@ -130,7 +130,7 @@ def measure():
         for columns in (2, 5, 10):
             yield case("rows", rows, columns, MANY, "graded")
         for columns in (2, 5):
-            yield case("rows", rows, columns, MANY, "graded", rows // K)
+            yield case("rows", rows, columns, MANY, "graded", rows // (10 * K))
     for name, radius in product(("magic", "shuttle"), (None, 0.01, 0.05, 0.15)):
         table = lrs.load_dataset(name)
         frame = table.to_frame()[list(table.attributes)].assign(concept=table.labels == 0)

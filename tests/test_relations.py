@@ -114,15 +114,15 @@ def test_regions_follow_the_definition(case, one, other, least):
     assert (set(frame.index[found.lower]), set(frame.index[found.upper])) == (lower, upper)
 
 
-@given(cases(), st.sampled_from(["entropy", "dependency", "consistency"]))
-def test_reducts_and_the_core_follow_the_definition(case, heuristic):
+@given(cases())
+def test_reducts_and_the_core_follow_the_definition(case):
     frame, relation = case
     table, names = lrs.DecisionTable(frame), tuple(frame.columns[:-1])
     subsets = [subset for size in range(len(names) + 1) for subset in combinations(names, size)]
     kept = {subset: consistent(frame, subset, relation) for subset in subsets}
     valid = [subset for subset in subsets if kept[subset] == kept[names]]
     reducts = [subset for subset in valid if not any(set(v) < set(subset) for v in valid)]
-    assert lrs.reduct(table, KEEP, heuristic, relation=relation).attributes in reducts
+    assert lrs.reduct(table, KEEP, relation=relation).attributes in reducts
     assert set(lrs.core(table, KEEP, relation=relation)) == set(names).intersection(*reducts)
     for subset in subsets[::3]:
         check = lrs.is_reduct(table, subset, KEEP, relation=relation)
@@ -174,12 +174,12 @@ def test_counts_across_many_blocks_and_threads(relation, columns, levels, missin
     downward = relation == Dominance(downward=True)
     count = partial(space.count, range(columns), rows[:150], rows, downward=downward)
     expected = within @ weights
-    assert np.array_equal(count(), expected)
+    assert np.array_equal(count(np.inf), expected)
     stopped = count(expected / 3)
     assert ((expected / 3 <= stopped) & (stopped <= expected)).all()
 
 
-@pytest.mark.parametrize("share", [0.2, 0.8])  # each side is the one that stops early
+@pytest.mark.parametrize("share", [0.2, 0.8])
 @pytest.mark.parametrize(("alpha", "beta"), [(0.7, 0.3), (1, 0), (0.5, 0.5), (1, 1), (0, 0)])
 def test_stopping_early_changes_no_region(share, alpha, beta):
     random = np.random.default_rng(0)

@@ -101,8 +101,7 @@ def regions(
         first = first_equal(table.packed.words, table.packed.masks(positions))
         region = row_regions(first, mask, table.weights, alpha, beta)
     else:
-        lower, upper = Space(table, relation, names).approximations(mask, alpha, beta)
-        region = np.add(lower, upper, dtype=np.uint8)
+        region = Space(table, relation, names).regions(mask, alpha, beta)
     return Regions(
         region, mask, alpha, beta, names, table.raw.index, table.weights, relation=relation
     )

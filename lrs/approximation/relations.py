@@ -3,7 +3,7 @@
 A relation turns each attribute into coordinates, in which a granule is a cone or a unit ball.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -16,7 +16,7 @@ from lrs._engine.cones import count_cones
 from lrs.support.messages import known
 from lrs.table.decision_table import DecisionTable
 from lrs.table.encoding import floats, holds_numbers
-from lrs.thresholds import ACCEPT, REJECT, verdicts
+from lrs.thresholds import verdicts
 
 
 @dataclass(frozen=True)
@@ -57,80 +57,64 @@ Relation = Dominance | Neighbourhood
 
 
 class Space:
-    """A table's rows as points. ``axes`` holds the coordinates of each attribute in ``names``."""
+    """A table's rows as points, with one or two ``axes`` for each attribute in ``names``.
+
+    An axis is 2 × rows: where a row stands when it is asked about, and where when it is counted.
+    The two differ only for a gap under dominance, which is first the worst and then the best.
+    """
 
     def __init__(self, table: DecisionTable, relation: Relation, names: Sequence[Hashable]) -> None:
-        frame, self.relation = table.to_frame(), relation
+        frame = table.to_frame()
         self.weights = np.ones(len(table), np.int64) if table.weights is None else table.weights
-        if isinstance(relation, Dominance):
-            for name in relation.cost:
-                if not ordered(frame[known(name, table.attributes, "attribute")]):
-                    raise ValueError(f"{name!r} cannot be a cost, since its values have no order")
-            self.axes = [_ranked(frame[name], name in relation.cost) for name in names]
-        elif isinstance(relation, Neighbourhood):
-            self.axes = [[_scaled(frame[name], relation.radius, self.weights)] for name in names]
-        else:
-            raise TypeError(
-                f"expected lrs.Dominance(...) or lrs.Neighbourhood(...), not {relation!r}"
-            )
+        match relation:
+            case Dominance(cost, downward):
+                for name in cost:
+                    if not ordered(frame[known(name, table.attributes, "attribute")]):
+                        raise ValueError(f"{name!r} cannot be a cost: its values have no order")
+                self.axes = [_ranked(frame[name], name in cost) for name in names]
+                self.counter: Callable = count_cones
+                self.downward = downward
+            case Neighbourhood(radius, metric):
+                self.axes = [[_scaled(frame[name], radius, self.weights)] for name in names]
+                self.counter, self.downward = partial(count_balls, metric == "euclidean"), False
+            case _:
+                raise TypeError(
+                    f"expected lrs.Dominance(...) or lrs.Neighbourhood(...), not {relation!r}"
+                )
 
     def count(
         self,
         attributes: Iterable[int],
         rows: np.ndarray,
         others: np.ndarray,
-        enough: np.ndarray | float = np.inf,
-        downward: bool = False,
+        enough: np.ndarray | float,
+        downward: bool,
     ) -> np.ndarray:
         """The weight of the ``others`` in each row's granule. A count may stop at ``enough``."""
-        axes, weights = [axis for a in attributes for axis in self.axes[a]], self.weights[others]
+        axes = [-axis[::-1] if downward else axis for a in attributes for axis in self.axes[a]]
+        weights = self.weights[others]
         if not (axes and len(rows) and len(others)):
             return np.full(len(rows), weights.sum())
-        enough = np.full(len(rows), enough, float)
-        if isinstance(self.relation, Neighbourhood):
-            queries, points = (np.array([axis[part] for axis in axes]) for part in (rows, others))
-            return count_balls(
-                queries, points, weights, enough, self.relation.metric == "euclidean"
-            )
-        queries = np.array([-best[rows] if downward else worst[rows] for worst, best in axes])
-        points = np.array([-worst[others] if downward else best[others] for worst, best in axes])
-        return count_cones(queries, points, weights, enough)
+        queries = np.array([asked[rows] for asked, _ in axes])
+        points = np.array([counted[others] for _, counted in axes])
+        return self.counter(queries, points, weights, np.full(len(rows), enough))
 
-    def approximations(
-        self, concept: np.ndarray, alpha: Fraction, beta: Fraction
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The lower and the upper approximation, as masks, by Xu and Zhou's double-local method.
+    def regions(self, concept: np.ndarray, alpha: Fraction, beta: Fraction) -> np.ndarray:
+        """0, 1 or 2 for each negative, boundary or positive row, by Xu and Zhou's Algorithm 1.
 
-        Only the concept's rows need their granules. Each is counted in full on the smaller side of
-        the concept, and on the larger side only until its verdict is certain.
+        Only the concept's rows need their granules. Each is counted in full inside the concept,
+        and outside it only until the share is below the last threshold that could matter.
         """
-        count = partial(self.count, range(len(self.axes)))
-        downward = isinstance(self.relation, Dominance) and self.relation.downward
-        members, others = np.flatnonzero(concept), np.flatnonzero(~concept)
-        own = self.weights[members]
-
-        def counts(first: np.ndarray, second: np.ndarray, share: Fraction) -> tuple:
-            """The second count stops once the first is less than ``share`` of their sum.
-
-            It goes on beyond any rounding, and until it shows whether the row is alone.
-            """
-            full = count(members, first, downward=downward)
-            enough = full * float(1 / (share or 1) - 1) * (1 + 1e-9) + own + 1
-            return full, count(members, second, enough, downward)
-
-        if len(members) <= len(others):
-            inside, outside = counts(members, others, beta or alpha)
-        else:
-            outside, inside = counts(others, members, 1 - alpha or 1 - beta)
-        verdict = verdicts(inside, inside + outside, alpha, beta)
-        lower, upper = concept.copy(), concept.copy()
-        lower[members], upper[members] = verdict == ACCEPT, verdict != REJECT
-
-        alone = (inside + outside == own) & self.weights.all()  # rows of no weight go uncounted
+        count, members = partial(self.count, range(len(self.axes))), np.flatnonzero(concept)
+        inside = count(members, members, np.inf, self.downward)
+        enough = inside * float(1 / (beta or alpha or 1) - 1) * (1 + 1e-9) + 1  # beyond rounding
+        outside = count(members, np.flatnonzero(~concept), enough, self.downward)
+        region = np.zeros(len(concept), np.uint8)
+        region[members] = verdicts(inside, inside + outside, alpha, beta)
         # Each row that is left looks the other way for one kept row whose granule holds it.
-        left, kept = np.flatnonzero(~upper), members[upper[members] & ~alone]
-        upper[left] = count(left, kept, 1, not downward) > 0
-        return lower, upper
+        left = np.flatnonzero(region == 0)
+        region[left] = count(left, np.flatnonzero(region), 1, not self.downward) > 0
+        return region
 
 
 def ordered(column: pd.Series) -> bool:
@@ -140,29 +124,22 @@ def ordered(column: pd.Series) -> bool:
     return holds_numbers(column) or pd.api.types.infer_dtype(column) in ("boolean", "empty")
 
 
-def _ranked(column: pd.Series, cost: bool) -> list[tuple[np.ndarray, np.ndarray]]:
-    """A criterion's ranks, twice: with every gap at its worst, and at its best.
-
-    To be equal is to be at least as high and at least as low, so other columns make two criteria.
-    """
+def _ranked(column: pd.Series, cost: bool) -> list[np.ndarray]:
+    """A criterion's ranks. To be equal is to be at least as high and at least as low: two axes."""
     codes, levels = pd.factorize(column, sort=ordered(column))
     signs = [-1] if cost else [1] if ordered(column) else [1, -1]
-    return [
-        tuple(
-            np.where(codes < 0, gap, sign * codes).astype(np.int32)
-            for gap in (-len(levels), len(levels))
-        )
-        for sign in signs
-    ]
+    gaps = [[-len(levels)], [len(levels)]]
+    return [np.where(codes < 0, gaps, sign * codes).astype(np.int32) for sign in signs]
 
 
 def _scaled(column: pd.Series, radius: float, weights: np.ndarray) -> np.ndarray:
-    """Numbers in units of the radius. Values that must be equal lie two radii apart."""
+    """Numbers in units of the radius. Values that must be equal lie three radii apart."""
     if not (holds_numbers(column) and radius):
         codes, _ = pd.factorize(column)
-        return np.where(codes < 0, np.nan, 2 * codes)
-    values = floats(column)
-    if np.isinf(values).any():
+        values = np.where(codes < 0, np.nan, 3 * codes)
+    elif np.isinf(values := floats(column)).any():
         raise ValueError(f"column {column.name!r} holds an infinite value, so it cannot be scaled")
-    counted = pd.Series(values[weights > 0])
-    return (values - counted.min()) / (counted.max() - counted.min() or np.inf) / radius
+    else:
+        counted = pd.Series(values[weights > 0])
+        values = (values - counted.min()) / (counted.max() - counted.min() or np.inf) / radius
+    return np.broadcast_to(values, (2, len(values)))

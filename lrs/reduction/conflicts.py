@@ -6,6 +6,7 @@ search and deletion pass apply.
 """
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -15,15 +16,18 @@ from lrs.reduction.greedy import Addition, forward
 from lrs.table.decision_table import DecisionTable, checked
 
 SAMPLE = 1000  # rows on which the candidates of one step are scored
-# What a row with n conflicts costs.
-_COSTS = {"entropy": np.log1p, "dependency": np.sign, "consistency": np.positive}
 
 
 class Conflicts:
     """A table under a relation, with the rows that are ``consistent`` on all attributes."""
 
     def __init__(
-        self, table: DecisionTable, preserve: object, relation: Relation, report: Callable
+        self,
+        table: DecisionTable,
+        preserve: object,
+        relation: Relation,
+        report: Callable,
+        share: Fraction = Fraction(0),
     ) -> None:
         if preserve != "positive_region":
             raise ValueError(
@@ -32,8 +36,8 @@ class Conflicts:
         self.space, self.report = Space(checked(table), relation, table.attributes), report
         self.labels = _grades(table) if isinstance(relation, Dominance) else table.labels
         self.weights = self.space.weights * (self.labels >= 0)
-        self.total = int(self.weights.sum())
-        self.attributes = list(range(len(table.attributes)))
+        self.allowed = share * int(self.weights.sum())
+        self.attributes = range(len(table.attributes))
         # In the order of their hashes, so that no sample depends on the order of the rows.
         values = table.raw[[*table.attributes, table.decision]]
         rows = pd.util.hash_pandas_object(values, index=False).to_numpy().argsort()
@@ -69,32 +73,28 @@ class Conflicts:
         one = self.lost(attributes, self.consistent).min(keepdims=True)
         return one.item(), self.rows[self.count(attributes, self.rows, one, 1) > 0].min().item()
 
-    def suffices(self, attributes: Sequence[int], allowed: int = 0) -> bool:
-        """Whether at most ``allowed`` consistent rows have a conflict on these attributes."""
-        return self.weights[self.lost(attributes, self.consistent)].sum() <= allowed
+    def suffices(self, attributes: Sequence[int]) -> bool:
+        """Whether these attributes lose no more consistent rows than is allowed."""
+        return self.few(self.lost(attributes, self.consistent))
 
-    def additions(self, heuristic: str, allowed: int) -> dict[int, tuple[float, float]]:
-        """Add the attribute that leaves the lost rows the fewest conflicts, until few are lost.
+    def few(self, lost: np.ndarray) -> bool:
+        return self.weights[lost].sum() <= self.allowed
 
-        Each comes with its cost and the share of the rows that are still lost.
-        """
-        added: dict[int, tuple[float, float]] = {}
+    def additions(self) -> dict[int, list[float]]:
+        """Add the attribute that leaves the lost rows the fewest conflicts, until few are lost."""
+        added: dict[int, list[float]] = {}
 
         def step(lost: np.ndarray, left: list[int]) -> Addition:
             ends = self.weights[lost].cumsum()
             sample = lost[ends.searchsorted(range(0, ends[-1], ends[-1] // SAMPLE + 1), "right")]
             cost, best = min(
-                (_COSTS[heuristic](self.count([*added, a], sample, self.rows, np.inf)).mean(), a)
+                (np.log1p(self.count([*added, a], sample, self.rows, np.inf)).mean(), a)
                 for a in left
             )
-            return Addition(best, cost, len(sample) * len(left), self.lost([*added, best], lost))
+            return Addition(best, cost, len(left), self.lost([*added, best], lost))
 
-        def done(lost: np.ndarray) -> bool:
-            return self.weights[lost].sum() <= allowed
-
-        start = self.lost([], self.consistent)
-        for attribute, cost, _, lost in forward(start, self.attributes, step, done):
-            added[attribute] = float(cost), int(self.weights[lost].sum()) / self.total
+        for addition in forward(self.lost([], self.consistent), self.attributes, step, self.few):
+            added[addition.attribute] = [addition.cost]
         return added
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
-from itertools import compress
 from typing import NamedTuple
 
 import pandas as pd
@@ -92,13 +92,12 @@ def reduct(
         raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
     if relation is not None:
         with progress("reduct") as report:
-            conflicts = Conflicts(table, preserve, relation, report)
-            allowed = _allowed_errors(conflicts.total, tolerance)
-            keeps = partial(conflicts.suffices, allowed=allowed)
-            found = conflicts.additions(heuristic, allowed)
-            return pruned(table.attributes, found, keeps, table.unlabelled)
+            conflicts = Conflicts(table, preserve, relation, report, _share(tolerance))
+            return pruned(
+                table.attributes, conflicts.additions(), conflicts.suffices, table.unlabelled
+            )
     problem = relabel(table, preserve)
-    allowed, names = _allowed_errors(problem.whole.total, tolerance), table.attributes
+    allowed, names = int(_share(tolerance) * problem.whole.total), table.attributes
     whole, added = problem.whole, {}
     with progress("reduct") as report:
         candidates = problem.packed.varying(problem.attributes)
@@ -146,11 +145,12 @@ def core(
     if relation is not None:
         with progress("core") as report:
             conflicts = Conflicts(table, preserve, relation, report)
-            everything = set(conflicts.attributes)
-            needed = (
-                not conflicts.suffices(sorted(everything - {a})) for a in conflicts.attributes
+            every = conflicts.attributes
+            return tuple(
+                table.attributes[a]
+                for a in every
+                if not conflicts.suffices([b for b in every if b != a])
             )
-            return tuple(compress(table.attributes, needed))
     problem = relabel(table, preserve)
     return tuple(table.attributes[a] for a in indispensable(problem.whole, problem.attributes))
 
@@ -170,14 +170,13 @@ def is_reduct(
     """
     if relation is not None:
         with progress("is_reduct") as report:
-            conflicts = Conflicts(table, preserve, relation, report)
-            keeps = partial(conflicts.suffices, allowed=_allowed_errors(conflicts.total, tolerance))
+            conflicts = Conflicts(table, preserve, relation, report, _share(tolerance))
             chosen, remark = table.positions(attributes, uncut=True), left_out(table.unlabelled)
-            if keeps(chosen):
-                return _minimality(table, chosen, keeps, remark)
+            if conflicts.suffices(chosen):
+                return _minimality(table, chosen, conflicts.suffices, remark)
             return _invalidity(table, conflicts.witnesses(chosen), "conflict", remark)
     problem = relabel(table, preserve)
-    allowed, chosen = _allowed_errors(problem.whole.total, tolerance), table.positions(attributes)
+    allowed, chosen = int(_share(tolerance) * problem.whole.total), table.positions(attributes)
     if foreign := [table.attributes[a] for a in sorted(set(chosen) - set(problem.attributes))]:
         raise ValueError(f"the regions to preserve were computed without {listed(foreign)}")
     remark = left_out(problem.unlabelled)
@@ -205,8 +204,8 @@ def _minimality(table: DecisionTable, chosen: list[int], enough: Callable, remar
     return Check(True, True, f"the attributes suffice and none can be spared{remark}")
 
 
-def _allowed_errors(total: int, tolerance: float) -> int:
+def _share(tolerance: float) -> Fraction:
     share = exact(tolerance, "tolerance")
-    if not 0 <= share.numerator <= share.denominator:
+    if not 0 <= share <= 1:
         raise ValueError(f"tolerance is a share of the rows, from 0 to 1, not {tolerance}")
-    return share.numerator * total // share.denominator
+    return share
