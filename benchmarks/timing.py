@@ -12,7 +12,7 @@ from lrs.support.timing import timed
 def seconds(call, prepare=tuple, budget=1.0, most=200):
     """The median time of ``call(*prepare())``, and its last result. ``prepare`` is not timed.
 
-    A first call warms up and is discarded, unless it is so slow that warming up cannot matter.
+    A first call warms up and is discarded, unless it is very slow: so compile beforehand.
     """
     times, spent = [], 0.0
     gc.collect()

@@ -185,10 +185,15 @@ def _manifest(folder: Path) -> dict[str, Any]:
 
 
 def _upgrade(folder: Path) -> None:
-    """From format 1: what was fixed then is an option now, and had the value that is recorded."""
-    for record in Record.all(folder):
-        for current in list(Record(paths.ROOT, record.name).stamps.values())[:1]:
-            for stamp in record.stamps.values():
-                settings = stamp["settings"]
-                settings["options"] = current["settings"]["options"] | settings["options"]
-            record.save()
+    """From format 1: what was fixed then is an option now, and had the value that is recorded.
+
+    An experiment that has gained columns since is marked as unfinished, and so is measured again.
+    """
+    for old in Record.all(folder):
+        new = Record(paths.ROOT, old.name)
+        options = next((stamp["settings"]["options"] for stamp in new.stamps.values()), {})
+        for stamp in old.stamps.values():
+            stamp["settings"]["options"] = options | stamp["settings"]["options"]
+        if set(new.cells) - set(old.cells):
+            old.stamps.clear()
+        old.save()

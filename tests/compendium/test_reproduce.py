@@ -37,7 +37,7 @@ def chapter(number, name, names, **options):
     given = dict(seed=seed, repeats=repeats, max_rows=max_rows, tables=tables, decision=decision)
     run = Run(number, profile, out, **given)
     run.measure(name, count, names, keys=[], exact=["rows"], options=options, repeated=True)
-    run.show(plt.figure(figsize=(1, 1)), name)
+    run.show(plt.subplots(figsize=(2, 2))[0], name)
     run.claim("There are rows", "all", "holds")
     run.verdicts()
 """

@@ -168,7 +168,7 @@ def test_the_rows_of_guests_are_no_difference_from_the_record(tmp_path):
 
 def test_figures_name_what_they_lack_and_are_written_only_under_out(tmp_path):
     def footnotes(run, experiment=""):
-        figure = plt.figure(figsize=(9, 1))
+        figure = plt.subplots(figsize=(9, 2))[0]
         run.show(figure, "picture", experiment)
         assert not plt.fignum_exists(figure.number)
         return [text.get_text() for text in figure.texts]
