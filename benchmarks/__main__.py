@@ -12,17 +12,9 @@ from lrs.compendium.records import machine
 from lrs.support.files import write
 
 SUITES = (
-    "regions",
-    "reducts",
-    "caim",
-    "interfaces",
-    "updates",
-    "growth",
-    "relations",
-    "commands",
-    "cluster",
+    *("regions", "reducts", "caim", "relations", "rule_lists", "rule_list_speed"),
+    *("interfaces", "growth", "updates", "commands", "cluster"),
 )
-SUITES += ("rule_lists", "rule_list_speed")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("suites", nargs="*", help=f"default: {' '.join(SUITES)}")

@@ -57,7 +57,7 @@ def measure():
         for call, kind in product(("regions(table, 1)", "reduct(table)"), TABLES):
             name, code = call.partition("(")[0], FIRST_CALL.format(call=call, **TABLES[kind])
             for job, start in {"ever, compiling": cold, "in a process": run}.items():
-                timed_inside[f"first {name} {job}, {kind}"] = start, code, 3
+                timed_inside[f"first {name} {job}, {kind}"] = start, code, 1 if start is cold else 3
         for shape in (
             Shape(10**4, 20, dtype="float", planted=True),
             Shape(10**6, 20, dtype="float", planted=True),
@@ -75,4 +75,4 @@ def measure():
             process = median(after - before for before, _, after in times)
             yield {"job": name, "seconds": process, "alone": median(t[1] for t in times)}
         for name, (call, *arguments) in jobs.items():
-            yield {"job": name, "seconds": seconds(call, lambda a=arguments: a, budget=5)[0]}
+            yield {"job": name, "seconds": seconds(call, lambda a=arguments: a, budget=3)[0]}

@@ -1,6 +1,7 @@
 """Every public function and estimator, as the table grows tenfold at a time."""
 
 from collections import deque
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,14 +11,14 @@ from benchmarks.shapes import Real, Shape, described
 from benchmarks.timing import peak_bytes, seconds
 from lrs import estimators
 
-ROWS = [10**power for power in range(2, 8)]
+ROWS = [10**power for power in range(3, 7)]
 SERIES = {
     "rows": [Shape(rows, 12, planted=True) for rows in ROWS],
-    "rows, noisy text": [Shape(rows, 12, 9, "str", 0.05, True, classes=20) for rows in ROWS[:-1]],
+    "rows, noisy text": [Shape(rows, 12, 9, "str", 0.05, True, classes=20) for rows in ROWS],
     "columns": [Shape(2000, columns, planted=True) for columns in (5, 50, 500, 5000)],
     "": [Real("wine"), Real("satimage"), Real("shuttle"), Shape(10**5, 6, 10**5, classes=1000)],
 }
-SLOW = 4.0  # seconds, after which a call is not tried on the next size of its series
+SLOW = 2.0  # seconds, after which a call is not tried on the next size of its series
 
 
 def calls(frame, folder):
@@ -35,16 +36,24 @@ def calls(frame, folder):
     yield "rules", lambda: lrs.rules(table, best)
     yield "LiveTable", lambda: lrs.LiveTable(table)
     yield "ReductSelector", lambda: estimators.ReductSelector().fit_transform(x, y)
-    kept, model = x[list(best)], estimators.ThreeWayClassifier()
-    yield "classifier, fit", lambda: model.fit(kept, y)
+    model = estimators.ThreeWayClassifier()
+    yield "classifier, fit", lambda: model.fit(x, y)
     if hasattr(model, "classes_"):  # unless fitting had become too slow to try
-        yield "classifier, predict", lambda: model.predict(kept)
+        yield "classifier, predict", lambda: model.predict(x)
+        yield "classifier, explain", lambda: model.explain(x)
     if frame.size <= 2 * 10**7:
         frame.to_csv(path := Path(folder, "table.csv"), index=False)
         yield "read_table, CSV", lambda: lrs.read_table(path)
     if x.dtypes.iloc[0] == "int64":
         x = x + Shape(*x.shape, values=1, dtype="float").frame().iloc[:, :-1]
         raw = lrs.DecisionTable(x.assign(**{"class": y}))
+        if frame.size <= 2 * 10**6:  # these are quadratic, and the suite `relations` goes on
+            for relation in (lrs.Dominance(), lrs.Neighbourhood(0.15)):
+                name, call = type(relation).__name__, partial(lrs.regions, raw, y.iloc[0])
+                yield f"regions, {name}", partial(call, relation=relation)
+                if frame.size <= 2 * 10**5 and raw.attributes[50:] == ():
+                    call = partial(lrs.reduct, raw, "positive_region", relation=relation)
+                    yield f"reduct, {name}", call
         yield "discretize, CAIM", lambda: raw.discretize("caim")
         yield "discretize, equal frequency", lambda: raw.discretize("equal_frequency")
         for cutter in (estimators.CAIMDiscretizer, estimators.EqualFrequencyDiscretizer):
@@ -61,9 +70,9 @@ def measure():
                 for name, call in calls(shape.frame(), folder):
                     if name in too_slow:
                         continue
-                    time = seconds(call, budget=0.2)[0]
+                    time = seconds(call, budget=0.15)[0]
                     too_slow |= {name} if series and time >= SLOW else set()
-                    peak = peak_bytes(call) if series == "rows" and time < 1 else None
+                    peak = peak_bytes(call) if series == "rows" and time < 0.5 else None
                     yield described(shape, series) | {
                         "call": name,
                         "seconds": time,

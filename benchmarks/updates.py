@@ -12,7 +12,7 @@ from benchmarks.timing import seconds
 
 def measure():
     for columns, values in ((20, 4), (8, 6)):
-        for rows in (10**4, 10**5, 10**6, 10**7):
+        for rows in (10**4, 10**5, 10**6, 3 * 10**6):
             shape, seeds, batches = Shape(rows, columns, values), itertools.count(1), []
             frame = shape.frame()
             live = lrs.LiveTable(lrs.DecisionTable(frame))
