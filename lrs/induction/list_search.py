@@ -13,11 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrs._engine.rule_scores import best_position, best_test, class_counts
+from lrs._engine.rule_scores import best_position, best_test, class_counts, code_length
 
 MOST_RULES = 200
 MOST_TESTS = 8  # that growing gives a rule; refining may add more
-FIRST_FEE = 3  # nats for having rules at all; among shuffled classes one may just break even
 PATIENCE = 10  # failures in a row that end a round of growing
 
 _profit = attrgetter("profit")
@@ -81,6 +80,12 @@ class Search:
             self._offer(self._judged(rule.tests), part=0.25)
         self._revise()
         self._round(odds=2)
+        saved = code_length(self.counts.sum(axis=0), self.prior) - sum(self.full_fees - self.fees)
+        saved -= sum(code_length(counts, self.prior) for counts in self.counts)
+        saved -= sum(test.price for rule in self.rules for test in rule.tests)
+        # Among shuffled classes the luckiest list may pay for itself, but only just.
+        if saved < 3 + np.log(len(self.prices)):
+            return []
         # In column order, and > before ≤.
         return [sorted(rule.tests, key=lambda t: (t.column, t.bins[1])) for rule in self.rules]
 
@@ -181,7 +186,7 @@ class Search:
         rows = reduce(np.logical_and, met).nonzero()[0] if met else self.everything
         counts = self.count(rows, self.weights)
         saved, position = best_position(self.counts, counts, self.prior)
-        price = sum(test.price for test in tests) + (0 if self.rules else FIRST_FEE)
+        price = sum(test.price for test in tests)
         price += sum(self.fees[column] for column in {test.column for test in tests})
         return Rule(tests, rows, counts, position, price, saved - price)
 
