@@ -52,6 +52,6 @@ class Facts:
         own = verdicts(inside, size, self.source.alpha, self.source.beta)
         words = pd.Series(REGIONS)
         yield table.decision, self.outcome
-        yield "region for own class", words[own].mask(table.labels < 0)
+        yield "region for own class", words.take(own).mask(table.labels < 0)
         for name, found in self.regions.items():
-            yield f"region: {name}", words[found.region]
+            yield f"region: {name}", words.take(found.region)

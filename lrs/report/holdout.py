@@ -10,7 +10,9 @@ from lrs.induction.learning import learn
 from lrs.induction.rule_list import RuleList
 from lrs.report.screening import giveaways
 
-FOLDS, FEWEST_ROWS, MOST_ROWS = 5, 10, 100_000
+FOLDS, FEWEST_ROWS = 5, 10
+# A large table is sampled: within these limits, so that the rarest class has so many rows.
+SAMPLE, RAREST = (20_000, 200_000), 500
 DECISIONS = ["accept", "reject", "defer"]  # in the order of their costs
 
 
@@ -20,7 +22,8 @@ def folds(frame: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
     Copies of a row are one case, so that none is tested on its twin. Equal rows are no copies
     where the columns allow so few combinations that they recur by chance.
     """
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))[:MOST_ROWS]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))
+    rows = rows[: np.clip(RAREST * len(rows) // np.bincount(labels[rows]).min(), *SAMPLE)]
     frame = frame.iloc[rows]
     case, distinct = pd.factorize(pd.util.hash_pandas_object(frame, index=False))
     shares = (frame[name].value_counts(normalize=True, dropna=False) for name in frame)
@@ -51,11 +54,13 @@ class Holdout:
         self.agreement: Counter = Counter()  # in how many folds the rules use each column
         parts = []
         for fold in range(FOLDS):
-            held = dealt.fold.to_numpy() == fold
+            held = dealt.fold == fold
             learnt = learn(frame, np.where(held, -1, labels), model.classes)
             learnt.alpha, learnt.beta = model.alpha, model.beta
             self.agreement.update(attribute.name for attribute in learnt.attributes)
             parts.append(_judged(learnt, model.concept, frame[held], labels[held]))
+        if model.concept is not None:
+            labels = labels == model.classes.index(model.concept)
         self.giveaways = giveaways(frame, labels)
 
         rows = pd.concat(parts)

@@ -1,6 +1,5 @@
 """`lrs predict`: a saved model's decisions on the rows of a new file."""
 
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,7 +37,7 @@ def predict(options: dict) -> list[str]:
         name for name in frame if name not in types and _identifies(frame[name].head(1000))
     ]
     first = model.match(frame)
-    decisions = model.decisions(model.concept)[first]
+    decisions = pd.Series(model.decisions(model.concept)).take(first)
     columns = {
         "predicted": model.rules()["then"].take(first),
         "estimate": model.estimate(model.concept)[first],
@@ -50,7 +49,7 @@ def predict(options: dict) -> list[str]:
             draft, [("line in file", lines), *frame.filter(identifiers).items(), *columns.items()]
         )
     about = "their predicted class" if model.concept is None else repr(model.concept)
-    counts = [f"{count:,} {name}" for name, count in sorted(Counter(decisions).items())]
+    counts = [f"{count:,} {name}" for name, count in sorted(decisions.value_counts().items())]
     return [
         f"{len(frame):,} rows, for {about}: " + ", ".join(counts),
         f"Rows with a value that training never saw: {model.unseen(frame).sum():,}",

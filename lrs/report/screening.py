@@ -74,9 +74,9 @@ def giveaways(frame: pd.DataFrame, classes: np.ndarray) -> list[str]:
     ['refund']
     """
     by_chance = len(classes) - np.square(np.bincount(classes)).sum() / len(classes)
-    found = []
-    for name, column in frame.reset_index(drop=True).items():
-        order = column.sort_values(kind="stable").index
-        if np.count_nonzero(np.diff(classes[order])) < GIVEAWAY * by_chance:
-            found.append(name)
-    return found
+    return [
+        name
+        for name, column in frame.items()
+        if np.count_nonzero(np.diff(classes[column.array.argsort(kind="stable")]))
+        < GIVEAWAY * by_chance
+    ]

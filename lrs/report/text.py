@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 _UNSEEN = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-_FORMULA = r"^(\s*[=@＝＋－＠]|[\t\r]|\s*[-+][\d., ]*([^\d., %]|%[\s\S]))"  # -5 is none
+_FORMULA = r"(\s*[=@＝＋－＠]|[\t\r]|\s*[-+][\d., ]*([^\d., %]|%[\s\S]))"  # -5 is none
 
 
 def printable(value: Any) -> str:
@@ -27,7 +27,7 @@ def write_sheet(path: Path, columns: Iterable[tuple]) -> None:
     names, cells = zip(*columns, strict=True)
     sheet = pa.table(list(map(_inert, cells)), _inert(names).tolist())
     with path.open("wb") as file:
-        file.write("".encode("utf-8-sig"))  # without this mark, Excel garbles accents
+        file.write(b"\xef\xbb\xbf")  # without this mark, Excel garbles accents
         csv.write_csv(sheet, file)
 
 
@@ -40,4 +40,7 @@ def _inert(values: Any) -> pd.Series:
     column = pd.Series(values)
     if column.dtype.kind in "iuf":
         return column
-    return column.astype("str").str.replace(_FORMULA, r"'\1", regex=True)
+    text = column.astype("str")
+    if not text.drop_duplicates().str.match(_FORMULA).any():  # this spares most of the time
+        return text
+    return text.mask(text.str.match(_FORMULA), "'" + text)

@@ -123,7 +123,7 @@ def test_running_out_of_memory_is_one_line_and_leaves_nothing(out, monkeypatch, 
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(analyze, "Holdout", fail)
+    monkeypatch.setattr(analyze, "write_sheet", fail)
     before = tree()
     assert main(["analyze", "t.csv", *out]) == 1
     assert capsys.readouterr().err.count("\n") == 1 and tree() == before
@@ -132,10 +132,10 @@ def test_running_out_of_memory_is_one_line_and_leaves_nothing(out, monkeypatch, 
 @pytest.mark.parametrize("stop", [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP")])
 def test_a_signal_leaves_no_copy_of_the_data(stop, monkeypatch):
     def interrupt(*_):
-        assert list(Path().rglob("regions.csv"))
+        assert list(Path().rglob("model.json"))
         signal.raise_signal(stop)
 
-    monkeypatch.setattr(analyze, "Holdout", interrupt)
+    monkeypatch.setattr(analyze, "write_sheet", interrupt)
     monkeypatch.setattr(sys, "argv", ["lrs", "analyze", "t.csv"])
     before, handlers = tree(), {each: signal.getsignal(each) for each in signal.Signals}
     signal.signal(stop, signal.SIG_DFL)
@@ -153,9 +153,10 @@ def test_two_runs_cannot_share_a_folder(monkeypatch):
     statuses, real = [], analyze.Holdout
 
     def meanwhile(*arguments):
+        monkeypatch.setattr(analyze, "Holdout", real)
         statuses.append(main(["analyze", "t.csv", "--out", "out"]))
         return real(*arguments)
 
     monkeypatch.setattr(analyze, "Holdout", meanwhile)
-    assert main(["analyze", "t.csv", "--out", "out"]) == 0
-    assert statuses == [1] and len(list(Path("out").iterdir())) == 4
+    assert main(["analyze", "t.csv", "--out", "out"]) == 1
+    assert statuses == [0] and len(list(Path("out").iterdir())) == 4

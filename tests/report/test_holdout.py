@@ -83,6 +83,12 @@ def test_rows_that_agree_by_chance_are_no_copies_and_folds_are_stratified():
 
 
 def test_a_large_table_is_sampled_and_the_report_says_so(report, monkeypatch):
-    monkeypatch.setattr(holdout, "MOST_ROWS", 50)
+    monkeypatch.setattr(holdout, "SAMPLE", (50, 50))
     frame, labels = table(200, 0, 1)
     assert "a random 50 of the rows" in report(frame.assign(d=labels)).said
+
+
+@pytest.mark.parametrize(("rare", "sampled"), [(25_000, 20_000), (1000, 25_000), (50, 50_000)])
+def test_the_sample_grows_for_a_rare_class(rare, sampled):
+    rows = np.arange(50_000)
+    assert len(folds(pd.DataFrame(rows), (rows < rare).astype(int))) == sampled
