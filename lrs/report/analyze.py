@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from jinja2 import StrictUndefined, Template
 from markupsafe import Markup
 
@@ -32,7 +31,7 @@ def analyze(options: dict) -> list[str]:
     model.alpha, model.beta, model.concept = source.alpha, source.beta, concept
     model.reading = {
         "identifiers": list(source.aside),
-        "missing": pd.Series(options["missing"]).tolist(),
+        "missing": options["missing"],
         "decimal": options["decimal"],
     }
     rules = model.rules()

@@ -19,8 +19,8 @@ class Facts:
     """What holds of the table once its numbers are cut, with no claim about other rows."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
-        self.table = table = DecisionTable(source.frame).discretize(source.discretizer, source.bins)
+        table = DecisionTable(source.frame).discretize(source.discretizer, source.bins)
+        self.source, self.table = source, table
         self.reduct = reduct(table, source.preserve, tolerance=source.tolerance)
         self.core = core(table, source.preserve)
         self.granule, summary = summarize(table)
@@ -43,7 +43,7 @@ class Facts:
         """The classes in a granule, by the line of each row in the file."""
         return self.outcome.set_axis(self.source.lines)[self.granule == granule].dropna()
 
-    def placed(self) -> Iterator[tuple]:
+    def placed(self) -> Iterator:
         """The decision and each row's regions, as named columns."""
         table = self.table
         granule, _ = summarize(table, self.basis)

@@ -13,7 +13,6 @@ from lrs.report.screening import giveaways
 FOLDS, FEWEST_ROWS = 5, 10
 # A large table is sampled: within these limits, so that the rarest class has so many rows.
 SAMPLE, RAREST = (20_000, 200_000), 500
-DECISIONS = ["accept", "reject", "defer"]  # in the order of their costs
 
 
 def folds(frame: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
@@ -31,7 +30,7 @@ def folds(frame: pd.DataFrame, labels: np.ndarray) -> pd.DataFrame:
     if len(distinct) * chance > 0.25 or len(rows) > 20 * len(distinct):
         case = np.arange(len(rows))
     # The cases are dealt out class by class, so each fold has a like share of each class.
-    leaders = rows[np.unique(case, return_index=True)[1]]
+    leaders = rows[~pd.Index(case).duplicated()]
     turn = labels[leaders].argsort(kind="stable").argsort()
     return pd.DataFrame({"case": case, "fold": turn[case] % FOLDS}, rows)
 
@@ -66,9 +65,9 @@ class Holdout:
         rows = pd.concat(parts)
         self.mean = mean = rows.mean()
         self.telling = mean.gain > 2 * rows.gain.std() / self.cases**0.5
-        self.sums = sums = rows.groupby(level=0).sum().reindex(DECISIONS, fill_value=0)
+        self.sums = rows.groupby(level=0).sum().reindex(["accept", "reject", "defer"], fill_value=0)
         if costs:  # for a row: by the rules, and by each decision if it were taken for all
-            self.cost = sums.charged @ costs / self.tested
+            self.cost = self.sums.charged @ costs / self.tested
             self.flat_costs = np.multiply(costs, [1 - mean.base, mean.base, 1])
 
 

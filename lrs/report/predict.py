@@ -22,7 +22,7 @@ def predict(options: dict) -> list[str]:
         name: "number" if kind == "number" or levels == ["False", "True"] else "text"
         for name, kind, levels in model.attributes
     }
-    options["missing"] = [*model.reading.get("missing", []), *(options["missing"] or [])]
+    options["missing"] = [*pd.Series(model.reading.get("missing")), *(options["missing"] or [])]
     options["decimal"] = options["decimal"] or model.reading.get("decimal")
     frame, _, _, lines, notes = read_file(options, types)
     for name, _, levels in model.attributes:
@@ -49,9 +49,9 @@ def predict(options: dict) -> list[str]:
             draft, [("line in file", lines), *frame.filter(identifiers).items(), *columns.items()]
         )
     about = "their predicted class" if model.concept is None else repr(model.concept)
-    counts = [f"{count:,} {name}" for name, count in sorted(decisions.value_counts().items())]
+    counts = ", ".join(f"{n:,} {name}" for name, n in sorted(decisions.value_counts().items()))
     return [
-        f"{len(frame):,} rows, for {about}: " + ", ".join(counts),
+        f"{len(frame):,} rows, for {about}: {counts}",
         f"Rows with a value that training never saw: {model.unseen(frame).sum():,}",
         *notes,
         f"The decisions are in {out}",

@@ -55,7 +55,7 @@ def screen(column: pd.Series) -> str | None:
         return IDENTIFIER
     if count < 4 or share <= 0.5:
         return None
-    if np.median([len(text.split()) for text in examples]) > 4:
+    if np.median([text.count(" ") for text in examples]) >= 4:
         return TEXT
     # Numbers that never repeat are measurements, unless they all but count the rows.
     counter = numeric and share == 1 and float(values.max()) - values.min() < 1.25 * count

@@ -52,7 +52,7 @@ class Source:
         self.aside = {
             name: reason
             for name in frame
-            if name not in keep + categories and (reason := screen(frame[name]))
+            if name not in (*keep, *categories, *ignored) and (reason := screen(frame[name]))
         } | dict.fromkeys(ignored, "ignored")
         self.frame = frame.drop(columns=list(self.aside)).join(outcome)
         if self.frame.shape[1] == 1:
@@ -60,8 +60,8 @@ class Source:
                 f"no column is left to explain {decision!r}; those set aside or ignored are "
                 f"[{listed(self.aside, 5)}]: bring one back with `keep`, or `ignore` fewer"
             )
-        if frame.filter(self.aside).select_dtypes("number").size:  # 00140 is not to become 140
-            frame = read_file(options, dict.fromkeys(self.aside, "text")).frame
+        if numeric := list(frame.filter(self.aside).select_dtypes("number")):
+            frame = read_file(options, dict.fromkeys(numeric, "text")).frame  # 00140, not 140
         self.identifiers = frame.filter(self.aside)
 
 
@@ -71,7 +71,7 @@ def read_file(options: dict, types: dict | None = None) -> Reading:
     return read_frame(path, types=types, **{name: options.get(name) for name in READING.split()})
 
 
-def _thresholds(options: dict) -> tuple[Fraction, Fraction, list]:
+def _thresholds(options: dict) -> tuple:
     """α, β, and the costs of a wrong accept, a wrong reject and a deferral, if there are any."""
     alpha, beta, costs = options["alpha"], options["beta"], options["costs"]
     if not costs:

@@ -22,13 +22,12 @@ def printable(value: Any) -> str:
     return re.sub(_UNSEEN, lambda found: ascii(found[0])[1:-1], str(value))
 
 
-def write_sheet(path: Path, columns: Iterable[tuple]) -> None:
+def write_sheet(path: Path, columns: Iterable) -> None:
     """Write named columns as a CSV file that is safe to open in a spreadsheet."""
     names, cells = zip(*columns, strict=True)
-    sheet = pa.table(list(map(_inert, cells)), _inert(names).tolist())
     with path.open("wb") as file:
         file.write(b"\xef\xbb\xbf")  # without this mark, Excel garbles accents
-        csv.write_csv(sheet, file)
+        csv.write_csv(pa.table(list(map(_inert, cells)), list(_inert(names))), file)
 
 
 def _inert(values: Any) -> pd.Series:
@@ -40,6 +39,8 @@ def _inert(values: Any) -> pd.Series:
     column = pd.Series(values)
     if column.dtype.kind in "iuf":
         return column
+    if column.dtype == object:  # Parquet's bytes and lists
+        column = column.map(str, na_action="ignore")
     text = column.astype("str")
     if not text.drop_duplicates().str.match(_FORMULA).any():  # this spares most of the time
         return text

@@ -8,6 +8,7 @@ import pytest
 
 import lrs
 from lrs import datasets
+from lrs.cli import main
 from lrs.estimators import ThreeWayClassifier
 
 ROWS = np.arange(120)
@@ -108,3 +109,26 @@ def test_users_text_stays_text(report):
     assert found.regions.iloc[0, 1:3].tolist() == ["'@row0", f"'{label}"]
     assert found.regions["'+d"][1] == "-5"
     assert set(found.rules["then"]) == {f"'{label}", "-5"}
+
+
+def test_the_types_that_only_parquet_has(capsys):
+    days = pd.date_range("2020-01-01", periods=120, tz="UTC")
+    frame = pd.DataFrame(
+        {
+            "day": days,
+            "clock": days.time,
+            "wait": pd.to_timedelta(ROWS % 7, "h"),
+            "tags": [[1, 2]] * 120,
+            "blob": [b"\xff", b"a", None] * 40,
+            "size": pd.Categorical(["S", "M", "L"] * 40, ["S", "M", "L"], ordered=True),
+            "id": pd.array([None, *range(119)], "Int64"),
+            "d": pd.Categorical(np.where(ROWS < 60, "old", "new"), ["old", "new", "unused"]),
+        }
+    )
+    frame.to_parquet("t.parquet")
+    assert (
+        main(["analyze", "t.parquet", "--ignore", "tags", "--ignore", "blob", "--keep", "day"]) == 0
+    )
+    assert re.search("if day [≤>] 2020-0[23]", capsys.readouterr().out)
+    assert main(["predict", "lrs-t/model.json", "t.parquet"]) == 0
+    assert pd.read_csv("decisions.csv")["predicted"].tolist() == frame["d"].tolist()
