@@ -11,10 +11,11 @@ import numpy as np
 
 from lrs._engine.bits import ones
 from lrs._engine.compile import kernel
-from lrs._engine.threads import in_slices
+from lrs._engine.threads import each, workers
 from lrs.support.progress import progress
 
 _BLOCK = 2048  # points. More make a column's bitsets outgrow the cache; fewer cost more calls.
+_BATCH = 16_384  # queries, so that their cones stay in the cache: 30% less time on 400,000 rows
 
 
 def count_cones(
@@ -34,8 +35,9 @@ def count_cones(
             holds, reaches = (queries <= low).all(axis=0), (queries <= high).all(axis=0)
             found += held.sum() * holds
             if len(asking := np.flatnonzero(reaches & ~holds & (found < enough))):
-                scan = partial(_scan, block - low, low, held, queries, found, asking)
-                in_slices(scan, len(asking), len(asking) * len(points))
+                work = 8 * len(asking) * len(points)
+                batches = np.array_split(asking, workers(work) + len(asking) // _BATCH)
+                each(partial(_scan, block - low, low, held, queries, found), batches, work)
     return found
 
 
@@ -59,52 +61,67 @@ def _scan(
     queries: np.ndarray,
     found: np.ndarray,
     asking: np.ndarray,
-    start: int,
-    stop: int,
 ) -> None:
     """Add to ``found`` the weight of each cone within a block, whose points are low + offsets.
 
     All cones take one column before the next, so that its bitsets stay in the cache: twice as
-    fast on 50 columns as one cone after another.
+    fast on 50 columns as one cone after another. A cone that has become empty drops out.
     """
-    asking, words = asking[start:stop], (len(weights) + 63) // 64
-    cones, left = np.full((len(asking), words), -1), np.full(len(asking), -1)
+    # Unsigned indices spare the test for negative ones.
+    asking, words = asking.view(np.uintp), (len(weights) + 63) // 64
+    cones, alive = np.full((len(asking), words), -1), np.arange(len(asking), dtype=np.uint32)
+    levels = np.empty_like(alive)
     for c in range(len(offsets)):
-        level_of, at_least = _bitsets(offsets[c], words)
-        # Looked up in a loop of their own, the levels load from memory side by side.
-        levels = [level_of[max(queries[c, q] - low[c, 0], 0)] for q in asking]
-        for k, level in enumerate(levels):
-            if left[k]:  # twice as fast on 50 independent columns, where cones soon run empty
-                bits = 0
-                for word in range(words):
-                    cones[k, word] &= at_least[level, word]
-                    bits |= cones[k, word]
-                left[k] = bits
+        marks, at_least = _bitsets(offsets[c], words)
+        for j, k in enumerate(alive):
+            levels[j] = _level(marks, max(queries[c, asking[k]] - low[c, 0], 0))
+        count = 0
+        for j, k in enumerate(alive):
+            level, left = levels[j], 0
+            for word in range(words):
+                cones[k, word] &= at_least[level, word]
+                left |= cones[k, word]
+            alive[count] = k
+            count += left != 0
+        alive = alive[:count]
+        if not count:
+            return
 
     # Weights are summed one binary digit at a time, so unweighted rows take one pass.
     for digit in range(math.frexp(float(weights.max()))[1]):
         having = np.zeros(words, np.int64)
         for i, weight in enumerate(weights):
             having[i >> 6] |= ((weight >> digit) & 1) << (i & 63)
-        for k, q in enumerate(asking):
+        for k in alive:
             count = 0
             for word in range(words):
                 count += ones(cones[k, word] & having[word])
-            found[q] += count << digit
+            found[asking[k]] += count << digit
 
 
 @kernel
 def _bitsets(offsets: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray]:
-    """Tables for one column: ``at_least[level_of[v]]`` is the set ``offsets >= v``."""
-    level_of, count = np.zeros(offsets.max() + 1, np.uint16), 0
-    level_of[offsets] = 1
-    for offset, occurs in enumerate(level_of):
-        level_of[offset] = count
-        count += occurs
+    """One column's marks, and ``at_least[level]``: the set of points at that level or above.
+
+    For every 64 offsets, ``marks`` has the set of those that occur, and how many occur earlier.
+    """
+    marks, count = np.zeros((offsets.max() // 64 + 1, 2), np.int64), 0
+    for offset in offsets:
+        marks[offset >> 6, 0] |= 1 << (offset & 63)
+    for word in range(len(marks)):
+        marks[word, 1] = count
+        count += ones(marks[word, 0])
     at_least = np.zeros((count, words), np.int64)
     for i, offset in enumerate(offsets):
-        at_least[level_of[offset], i >> 6] |= 1 << (i & 63)
+        at_least[_level(marks, offset), i >> 6] |= 1 << (i & 63)
     for level in range(count - 1, 0, -1):
         for word in range(words):
             at_least[level - 1, word] |= at_least[level, word]
-    return level_of, at_least
+    return marks, at_least
+
+
+@kernel
+def _level(marks: np.ndarray, offset: int) -> int:
+    """How many marked offsets are smaller. A binary search made the scan four times as slow."""
+    word, bit = np.uintp(offset >> 6), offset & 63
+    return marks[word, 1] + ones(marks[word, 0] & ((1 << bit) - 1))
