@@ -70,10 +70,15 @@ def stage(folder: Path, run: Path | None) -> None:
             copy.write_text(relinked(path.read_text("utf-8")), "utf-8")
         else:
             shutil.copy(path, copy)
-    shutil.copy(ROOT / "book" / "index.md", folder)
     (folder / "notebooks").mkdir()
-    for path in ROOT.glob("notebooks/*.ipynb"):
+    contents = []
+    for path in sorted(ROOT.glob("notebooks/*.ipynb")):
         (folder / "notebooks" / path.name).write_text(page(path, run), "utf-8")
+        title = nbformat.read(path, as_version=4).cells[0].source.splitlines()[0].lstrip("# ")
+        number = re.match(r"0?([1-9]\d*)_", path.name)
+        contents.append(f"{number[1] + '. ' if number else ''}{title} <notebooks/{path.stem}>")
+    index = (ROOT / "book" / "index.md").read_text("utf-8")
+    (folder / "index.md").write_text(index.replace("notebooks/*", "\n".join(contents)), "utf-8")
 
 
 def main() -> int:

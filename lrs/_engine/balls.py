@@ -29,9 +29,15 @@ def count_balls(
     """
     from scipy.spatial import cKDTree  # slow to load, and no other call needs it
 
+    # A ball that holds the box around all points need not descend.
+    low, high = (end.reduce(points, 1, keepdims=True) for end in (np.fmin, np.fmax))
+    reach = np.fmax(np.fmax(queries - low, high - queries), 0)
+    holds = np.linalg.norm(reach, 2 if euclidean else np.inf, axis=0) <= 1
+    if holds.all():
+        return weights.sum() * holds
     # Splitting at midpoints, the tree sets the far-off gaps apart before it splits any values.
     tree = cKDTree(np.fmax(points.T, _GAP), leafsize=256, balanced_tree=False)
-    found, waiting = np.zeros(len(enough), np.int64), [(tree.tree, np.arange(len(enough)))]
+    found, waiting = weights.sum() * holds, [(tree.tree, np.flatnonzero(~holds))]
     with progress("neighbourhoods") as report:
         while waiting:
             node, asking = waiting.pop()
