@@ -34,6 +34,12 @@ def test_the_same_file_gives_the_same_page(report):
     assert report(DOSES).page == report(DOSES).page
 
 
+def test_a_decision_that_no_fold_takes_is_called_untested(report):
+    surest = report(DOSES).rules["estimate"].max()  # a fold has fewer rows, so it is less sure
+    assert "rules that accept are untested" in report(DOSES, "--alpha", str(surest - 1e-6)).said
+    assert "untested" not in report(DOSES).said
+
+
 def test_noise_gives_no_rule(report):
     random = np.random.default_rng(0)
     found = report({"a": random.random(300), "d": random.integers(0, 2, 300)})
