@@ -11,92 +11,82 @@ from numpy import uint64
 from lrs._engine.bits import FULL, ONE, lowest, ones
 from lrs._engine.compile import kernel
 
+# Elements in rising order; or None after a few milliseconds with nothing to give, so that the
+# caller can look at the clock, or let another search have a turn.
+Search = Iterator[list[int] | None]
+
 _STEPS = 2**22  # word operations between two returns to Python, where Ctrl-C is heard
 _FOUND, _PAUSED, _DONE = range(3)
 _ALL_HIT, _DEAD_END = -1, -2
 
 
 class Family:
-    """Sets over some elements, held both by set and by element."""
+    """Sets of the elements from 0 up to ``size``, held both by set and by element."""
 
-    def __init__(self, elements: Sequence[int], width: int) -> None:
-        self.elements, self.sets = np.array(elements, np.intp), np.zeros((0, width), uint64)
-        self.missed = np.zeros((64 * width, 0), uint64)  # for each element, the sets without it
+    def __init__(self, size: int) -> None:
+        self.sets = _as_words(np.zeros((0, size), bool))
+        self.missed = np.zeros((size, 0), uint64)  # for each element, the sets without it
 
     def __len__(self) -> int:
         return len(self.sets)
 
-    def bits(self, elements: Sequence[int] | np.ndarray) -> np.ndarray:
-        """The elements as a set."""
-        present = np.zeros(len(self.missed), bool)
-        present[np.asarray(elements, np.intp)] = True
-        return np.packbits(present, bitorder="little").view("<u8")
+    def add(self, members: np.ndarray) -> None:
+        """Add each row of truths that contains no earlier set. The others demand nothing new."""
+        missed = np.pad(self.missed, [(0, 0), (0, len(members) // 64 + 1)])
+        added = _add(members, missed, len(self))
+        self.sets = np.vstack([self.sets, _as_words(members[added])])
+        self.missed = missed[:, : (len(self) + 63) // 64].copy()
 
-    def add(self, sets: np.ndarray) -> None:
-        """Add, in order, each set that contains no earlier one. The others demand nothing new."""
-        count, grown = len(self), np.concatenate([self.sets, sets])
-        missed = np.zeros((len(self.missed), (len(grown) + 63) // 64), uint64)
-        missed[:, : self.missed.shape[1]] = self.missed
-        done = count
-        while done < len(grown):
-            count, done = _add(grown, missed, self.elements, count, done)
-        self.sets, self.missed = grown[:count], missed[:, : (count + 63) // 64].copy()
-
-    def search(
-        self, limit: int | None = None, forced: Sequence[int] = (), banned: Sequence[int] = ()
-    ) -> Iterator[list[int] | None]:
-        """Hitting sets, each once, and None every few milliseconds while there is none to give.
+    def search(self, limit: int | None = None, prefix: Sequence[int] = ()) -> Search:
+        """Hitting sets, each once.
 
         With no ``limit`` these are the minimal ones. Otherwise none has more than ``limit``
-        elements, and every such hitting set with all of ``forced`` and none of ``banned``
-        contains one of them. If the caller adds a set that the last one misses, the search
-        carries on from there.
+        elements, and every such hitting set whose lowest elements are the ``prefix`` contains one
+        of them. If the caller adds a set that the last one misses, the search carries on from
+        there.
         """
-        deepest = len(self.elements) if limit is None else limit
-        chosen = np.zeros(deepest + 1, np.intp)
-        allowed, untried = np.zeros((2, deepest + 2, self.sets.shape[1]), uint64)
-        root = depth = len(forced)
-        chosen[:root], allowed[root] = forced, self.bits(self.elements) & ~self.bits(banned)
+        size = len(self.missed)
+        chosen = np.zeros(1 + (size if limit is None else limit), np.intp)
+        allowed, untried = np.zeros((2, len(chosen) + 1, self.sets.shape[1]), uint64)
+        root = depth = len(prefix)
+        chosen[:root] = prefix
+        allowed[root] = _as_words(np.arange(size)[None] > max(prefix, default=-1))
         state = _PAUSED
         while state != _DONE:
             path = chosen, allowed, untried, root, depth
             state, depth = _search(self.sets, self.missed, *path, state == _FOUND, limit is None)
-            if state != _DONE:
-                yield chosen[:depth].tolist() if state == _FOUND else None
+            yield sorted(chosen[:depth].tolist()) if state == _FOUND else None
+
+
+def _as_words(truths: np.ndarray) -> np.ndarray:
+    padded = np.zeros((len(truths), truths.shape[1] // 64 * 64 + 64), bool)
+    padded[:, : truths.shape[1]] = truths
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 
 
 @kernel
-def _add(
-    sets: np.ndarray, missed: np.ndarray, elements: np.ndarray, count: int, done: int
-) -> tuple[int, int]:
-    """Append to ``sets[:count]`` each of ``sets[done:]`` that contains none of them.
+def _add(members: np.ndarray, missed: np.ndarray, count: int) -> np.ndarray:
+    """Enter each row that contains none of the ``count`` sets so far, and say which those are.
 
-    One set contains another if that misses all that it misses, which is tested for 64 sets at a
-    time. Gives ``count`` and ``done`` after a few milliseconds.
+    A row contains a set if that misses all that it misses, which is tested for 64 sets at a time.
     """
-    absent, steps = np.empty(len(elements), np.intp), 0
-    while done < len(sets) and steps < _STEPS:
-        length = 0
-        for element in elements:  # absent[:length] becomes the elements that the set lacks
-            absent[length] = element
-            length += sets[done, element >> 6] >> uint64(element & 63) & ONE == 0
-        contained, w = uint64(length == 0 and count > 0), 0
-        while not contained and 64 * w < count:
+    added = np.zeros(len(members), np.bool_)
+    for row, member in enumerate(members):
+        absent = np.flatnonzero(~member)
+        for w in range((count + 63) // 64):
             contained = FULL
-            for i in range(length):
-                contained &= missed[uint64(absent[i]), uint64(w)]
-                if i % 16 == 15 and not contained:
+            for element in absent:
+                contained &= missed[element, w]
+                if not contained:
                     break
-            w += 1
-        if not contained:
-            for i in range(length):
-                missed[absent[i], count >> 6] |= ONE << uint64(count & 63)
-            for i in range(sets.shape[1]):
-                sets[count, i] = sets[done, i]
+            if contained:
+                break
+        else:
+            for element in absent:
+                missed[element, count // 64] |= ONE << uint64(count % 64)
+            added[row] = True
             count += 1
-        done += 1
-        steps += len(elements) + w
-    return count, done
+    return added
 
 
 @kernel

@@ -1,11 +1,13 @@
 """A provably smallest reduct, and all reducts, as hitting sets of the discernibility matrix."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 from time import monotonic
 
-from lrs.reduction.discernibility import DiscernibilityMatrix, Search
+from lrs._engine.hitting import Search
+from lrs.reduction.discernibility import DiscernibilityMatrix
 from lrs.reduction.kinds import Preserve, relabel
 from lrs.reduction.reducts import left_out, reduct
 from lrs.support.messages import listed
@@ -71,47 +73,24 @@ def minimum_reduct(
 def _narrow(matrix: DiscernibilityMatrix, greedy: list[int]) -> Iterator[tuple[list[int], int]]:
     """The best reduct and the lower bound, after every short step."""
     best, lower = greedy, min(len(greedy), 1)
-    searches: dict[int, Search] = {}
+    search, raising = cache(matrix.reducts), True  # a search goes on where it was
     yield best, lower
     while lower < len(best):
         # Two searches take turns: one raises the bound, the other looks for any smaller reduct.
-        limits = (lower, len(best) - 1)
-        searches = {n: searches.get(n) or _reducts(matrix, n) for n in limits}
-        for limit, search in searches.items():
-            found = next(search, [])  # a reduct, None for none yet, or [] for none at all
-            if found:
-                best = found
-            elif found is not None:
-                lower = limit + 1
-            yield best, lower
-            if found is not None:
-                break
-    if best is greedy:
-        return
+        limit, raising = lower if raising else len(best) - 1, not raising
+        found = next(search(limit), [])  # a reduct, None for none yet, or [] for none at all
+        best = found or best
+        if found == []:
+            lower = limit + 1
+        yield best, lower
     # Which reduct turned up first depends on the order of rows, so the columns settle the tie.
-    banned: list[int] = []
-    for attribute in (a for a in matrix.element if a < max(best)):
-        if attribute not in best:
-            forced = [a for a in best if a < attribute] + [attribute]
-            for found in _reducts(matrix, lower, forced, banned):
+    for attribute in matrix.attributes:
+        if best is not greedy and attribute < best[-1] and attribute not in best:
+            for found in matrix.reducts(lower, [a for a in best if a < attribute] + [attribute]):
                 best = found or best
                 yield best, lower
                 if found:
                     break
-            else:
-                banned.append(attribute)
-                yield best, lower
-
-
-def _reducts(
-    matrix: DiscernibilityMatrix, limit: int, forced: Sequence[int] = (), banned: Sequence[int] = ()
-) -> Search:
-    """Reducts of at most ``limit`` attributes, with a None after each fruitless step."""
-    for found in matrix.candidates(limit, forced, banned):
-        if found is not None and matrix.confirms(found):
-            yield matrix.pruned(found)
-        else:
-            yield None
 
 
 def all_reducts(
@@ -129,7 +108,7 @@ def all_reducts(
     [('a', 'b'), ('a', 'c')]
     """
     matrix = DiscernibilityMatrix(relabel(table, preserve))
-    search = matrix.candidates() if matrix.complete else _while_learning(matrix)
+    search = matrix.family.search() if matrix.complete else _while_learning(matrix)
 
     def named() -> Iterator[tuple[Hashable, ...]]:
         count = 0
@@ -151,7 +130,7 @@ def _while_learning(matrix: DiscernibilityMatrix) -> Search:
     # some reducts. One that learns nothing has passed over none.
     while known < len(matrix.family):
         known = len(matrix.family)
-        for found in matrix.candidates():
+        for found in matrix.family.search():
             idle += 1
             if found is not None and tuple(found) not in given and matrix.confirms(found):
                 given.add(tuple(found))
