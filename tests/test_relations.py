@@ -307,7 +307,7 @@ def test_memory_is_linear(relation):
 def test_a_long_count_shows_progress(relation, monkeypatch, capsys):
     monkeypatch.setattr(progress, "DELAY", 0)
     monkeypatch.setattr(progress, "_watched", lambda: True)
-    table = lrs.DecisionTable(pd.DataFrame({"a": [0], "d": [1]}))
+    table = lrs.DecisionTable(pd.DataFrame({"a": [0, 1], "d": [1, 1]}))
     lrs.regions(table, 1, relation=relation)
     assert ("cones" if relation == Dominance() else "neighbourhoods") in capsys.readouterr().err
     lrs.core(table, KEEP, relation=relation)
