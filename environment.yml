@@ -17,6 +17,7 @@ dependencies:
   - jupyterlab>=4.2
   - lazy-loader>=0.4
   - llvmlite>=0.44
+  - markupsafe>=2.1
   - matplotlib-base>=3.9
   - mypy>=1.15
   - myst-nb>=1.3
