@@ -48,8 +48,8 @@ def results(name, folder=ROOT):
     return pd.read_csv(folder / "data" / "results" / f"{name}.csv")
 
 
-def verdict(folder, start):
-    found = results("verdicts/05", folder)
+def verdict(folder, start, chapter="05"):
+    found = results(f"verdicts/{chapter}", folder)
     [row] = found[found["claim"].str.contains(start, regex=False)].itertuples()
     return row.verdict
 
@@ -103,9 +103,10 @@ def test_an_own_algorithm_is_judged_and_timed_in_every_race(bench, clinic):
 
 
 def test_a_wrong_answer_wins_no_race_however_quick(bench):
-    times = results("distribution_plain", bench).query("table == 'wine'").set_index("method")
+    times = results("distribution_plain", bench).query("table == 'wine' and way == 'refined'")
+    times = times.set_index("method")
     assert times["seconds"]["lazy"] < times["seconds"]["MDRAUDD"]
-    assert "lazy & none & none" in (bench / "tables" / "05_winners.tex").read_text(encoding="utf-8")
+    assert "lazy & none & none & none" in (bench / "tables" / "05_winners.tex").read_text("utf-8")
 
 
 def test_a_failing_algorithm_gets_a_line(bench):
@@ -136,6 +137,7 @@ def test_a_claim_that_names_an_absent_table_is_not_tested(bench):
     for claim in ("= 1 for Wpbc, Wine, Sonar", "fastest on 11", "large tables", "halves", "mean"):
         assert verdict(bench, claim).startswith("not tested: this run lacks")
     assert "lacks" not in verdict(bench, "on Wine")
+    assert verdict(bench, "smallest reduct", "06").startswith("not tested")
     assert verdict(bench, "return maximum") == "holds only when a deletion pass follows"
 
 
@@ -169,6 +171,24 @@ def test_a_verdict_on_time_follows_the_ratios(rules, ratios, by_time_alone, shar
     assert rules.ruling(np.array(ratios), np.array(by_time_alone), 2, share) == expected
 
 
+@pytest.mark.parametrize(
+    "refined, afresh, failing, expected",
+    [
+        ("holds", "holds", [], "holds"),
+        ("not reproduced", "not reproduced", [], "not reproduced"),
+        ("not reproduced", "not tested: close", [], "not tested: close"),
+        ("holds", "not reproduced", [("afresh", "2 bins")], "holds only when R"),
+        ("holds", "not tested: close", [], "holds only when R (otherwise too close to call)"),
+        ("holds only when Q", "holds only when Q", [], "holds only when Q"),
+        ("holds", "holds", [("afresh", "2 bins")], "holds only when the cut is not 2 bins"),
+        ("not reproduced", "holds only when Q", [], "holds only when A, and Q"),
+    ],
+)
+def test_a_verdict_names_the_ways_and_cuts_it_needs(rules, refined, afresh, failing, expected):
+    rules.over_ways.__globals__["WAYS"] = {"refined": "R", "afresh": "A"}
+    assert rules.over_ways({"refined": refined, "afresh": afresh}, failing) == expected
+
+
 def test_a_claim_is_as_good_as_its_worst_clause(rules):
     assert rules.weakest("holds", "not reproduced", "not tested") == "not reproduced"
     assert rules.weakest("holds", "holds only when x") == "holds only when x"
@@ -186,4 +206,5 @@ def test_the_dependencies_equal_independent_values(name, discretizer):
 
 def test_the_recorded_verdicts_that_need_no_clock():
     assert verdict(ROOT, "= 1 for Wpbc, Wine, Sonar") == "not reproduced"
-    assert verdict(ROOT, "< 0.981 for Vehicle") == "holds"
+    assert verdict(ROOT, "< 0.981 for Vehicle") == "holds only when the cut is CAIM or 2 bins"
+    assert verdict(ROOT, "smallest reduct", "06") == "holds only when the cut is CAIM"
