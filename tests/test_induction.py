@@ -60,7 +60,7 @@ def test_rules_are_true_minimal_and_cover_the_table(frame, data):
 
 @pytest.mark.parametrize(
     ("rows", "values", "noise"),
-    [(200, [2] * 8, 0.1), (200, [3] * 6, 0), (200, [70, 60, 2], 0.3), (250, [38] * 7, 0.4)],
+    [(200, [2] * 8, 0.1), (200, [3] * 6, 0), (200, [70, 60, 2], 0.3), (250, [80] * 7, 0.4)],
 )
 def test_deeper_rules_and_columns_of_many_values(rows, values, noise):
     random = np.random.default_rng(0)
@@ -77,12 +77,12 @@ def test_rules_on_more_columns_than_a_word_holds():
     assert_true_of(frame, list(frame)[:-1], lrs.rules(DecisionTable(frame)))
 
 
-@pytest.mark.parametrize("values", [[2] * 24, [5, 300, 40, 3, 3]])
+@pytest.mark.parametrize("values", [[2] * 24, [5, 300, 40, 3, 3], [3, 9000, 5000]])
 def test_rules_on_more_rows_than_a_word_of_blocks_holds(values):
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.integers(0, values, (80_000, len(values)))).add_prefix("a")
     frame = frame.drop_duplicates()
-    frame["d"] = (frame["a0"] == frame["a3"]) ^ (random.random(len(frame)) < 0.02)
+    frame["d"] = (frame["a0"] == frame.iloc[:, -1]) ^ (random.random(len(frame)) < 0.02)
     found = lrs.rules(DecisionTable(frame))
     for text, then, support in found.sample(40, random_state=0).to_numpy()[:, :3]:
         conditions = set(text.split(" and "))
@@ -168,7 +168,7 @@ def test_weights_and_row_order_change_nothing(frame, random):
 def test_rules_made_a_few_at_a_time_are_the_same(monkeypatch):
     table = lrs.load_dataset("wine").discretize("caim")
     expected = lrs.rules(table)
-    monkeypatch.setattr(covering, "_STEPS", 1)
+    monkeypatch.setattr(covering, "_WORK", 1)
     pd.testing.assert_frame_equal(lrs.rules(table), expected)
 
 

@@ -90,7 +90,7 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
             report(f"{len(columns):,} attributes ranked")
         counts = np.column_stack([sizes, summary.largest])
         seeds, made, counts = _induce(columns, labels, counts, report)
-        codes, labels = dict(zip(values, made, strict=True)), labels[seeds]
+        codes, labels = dict(zip(values, made, strict=False)), labels[seeds]
         for name, bins in values.items():
             if _are_bins(bins):
                 _join(codes, name, bins, labels, counts)
@@ -121,8 +121,7 @@ def _induce(
     columns: list[np.ndarray], labels: np.ndarray, counts: np.ndarray, report: Callable[[str], None]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The seeds, codes and counts of rules that cover the granules, sorted by their codes."""
-    if not columns:  # one rule with no condition
-        return np.array([0]), np.empty(0), counts.sum(axis=0, keepdims=True)
+    columns = columns or [np.ones(len(labels), np.uint8)]  # gives the rule with no condition
     order = np.lexsort(columns[::-1])
     made, sums = cover(np.take(columns, order, axis=1), labels[order], counts[order], report)
     seeds = np.flatnonzero(sums[:, 0])
