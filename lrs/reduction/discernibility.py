@@ -35,7 +35,8 @@ class DiscernibilityMatrix:
         self.family, self.random = Family(width), np.random.default_rng(0)
         self.complete = len(labels) ** 2 * (width // 64 + 1) <= _ALL
         if self.complete:
-            self._learn(*np.nonzero(labels[:, None] < labels), _ALL)
+            rows, others = np.nonzero(labels[:, None] < labels)
+            self._learn(rows, others, len(rows))
 
     def reducts(self, limit: int, prefix: Sequence[int] = ()) -> Search:
         """A reduct within each candidate of ``Family.search`` that suffices."""
