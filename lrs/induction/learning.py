@@ -30,8 +30,8 @@ def learn(
     >>> frame = pd.DataFrame({"dose": np.arange(3, 120, 2.3)})
     >>> learn(frame, np.where(frame["dose"] < 60, 0, 1), ["safe", "toxic"]).rules()
               if   then  support  confidence  coverage  estimate
-    1  dose ≤ 60   safe       25         1.0       1.0     0.924
-    2  otherwise  toxic       26         1.0       1.0     0.929
+    1  dose ≤ 60   safe       25         1.0       1.0     0.883
+    2  otherwise  toxic       26         1.0       1.0     0.891
     """
     weights = np.ones(len(frame)) if weights is None else weights.astype(float)
     if not (kept := (labels >= 0) & (weights > 0)).any() or frame.empty:
@@ -120,7 +120,7 @@ def _doubt(search: Search, mass: np.ndarray) -> float:
         search.start(np.maximum(mass - held, 0))
         tested = search.count(search.everything, held)
         likelihood += [(tested * np.log(_estimates(search.counts, d))).sum() for d in DOUBTS]
-    # A few rows tell little, and too much doubt only defers. So lean to 8, and take the most
-    # doubt that these rows do not rule out.
-    likelihood -= np.log(DOUBTS / 8) ** 2 / 2
-    return DOUBTS[likelihood >= likelihood.max() - 1.5].max()
+    # A few rows tell little, and too much doubt only defers. So lean to 12, and take the most
+    # doubt that these rows do not rule out. With half that margin, α = 0.9 broke on Heart.
+    likelihood -= np.log(DOUBTS / 12) ** 2 / 2
+    return DOUBTS[likelihood >= likelihood.max() - 3].max()

@@ -1,4 +1,4 @@
-"""`format_1/` holds the manifest and results of a run folder that lrs 0.1.0 wrote."""
+"""`run_format_1/` holds the manifest and results of a run folder that lrs 0.1.0 wrote."""
 
 import json
 import shutil
@@ -14,7 +14,7 @@ from lrs.support.paths import ROOT
 
 @pytest.fixture
 def folder(tmp_path):
-    return Path(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run"))
+    return Path(shutil.copytree(Path(__file__).with_name("run_format_1"), tmp_path / "run"))
 
 
 def results(folder):
