@@ -3,7 +3,6 @@
 import json
 import ssl
 from concurrent.futures import Future
-from http.client import HTTPException
 from io import BytesIO
 from threading import Thread
 from urllib.error import HTTPError
@@ -26,19 +25,19 @@ def unreachable() -> str | None:
         _get(f"{UCI}/api/dataset", PROBE_SECONDS)
     except HTTPError:
         pass  # even a refusal is an answer
-    except (OSError, HTTPException) as error:
-        return f"UCI cannot be reached: {getattr(error, 'reason', error)}"
+    except Exception as error:
+        return f"UCI cannot be reached: {error}"
     return None
 
 
 def download(dataset: Dataset) -> pd.DataFrame:
     """The table as UCI serves it, verified."""
     if dataset.archive:
-        archive = ZipFile(_get(f"{UCI}/static/public/{dataset.archive}", DOWNLOAD_SECONDS))
+        archive = ZipFile(BytesIO(_get(f"{UCI}/static/public/{dataset.archive}", DOWNLOAD_SECONDS)))
         parts = [parse(archive.read(member), header=None) for member in dataset.members]
         return dataset.verified(pd.concat(parts, ignore_index=True))
-    about = json.load(_get(f"{UCI}/api/dataset?id={dataset.uci_id}", DOWNLOAD_SECONDS))["data"]
-    frame = parse(_get(about["data_url"], DOWNLOAD_SECONDS).read())
+    about = json.loads(_get(f"{UCI}/api/dataset?id={dataset.uci_id}", DOWNLOAD_SECONDS))["data"]
+    frame = parse(_get(about["data_url"], DOWNLOAD_SECONDS))
     names = [
         variable["name"]
         for role in ("Feature", "Target")
@@ -53,7 +52,7 @@ def parse(text: bytes, header: int | None = 0) -> pd.DataFrame:
     return pd.read_csv(BytesIO(text), header=header, engine="pyarrow")
 
 
-def _get(url: str, seconds: float) -> BytesIO:
+def _get(url: str, seconds: float) -> bytes:
     """The whole reply, or a TimeoutError.
 
     A socket's time-out would catch neither a hanging name look-up nor a trickle. A late request is
@@ -74,6 +73,6 @@ def _get(url: str, seconds: float) -> BytesIO:
 
     Thread(target=request, daemon=True).start()
     try:
-        return BytesIO(outcome.result(seconds))
+        return outcome.result(seconds)
     except TimeoutError:
         raise TimeoutError(f"no complete answer within {seconds:g} s") from None

@@ -3,22 +3,18 @@
 import gzip
 import hashlib
 import os
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from platformdirs import user_cache_path
 from tqdm import tqdm
 
+import lrs
 from lrs.datasets.download import download, parse, unreachable
 from lrs.datasets.registry import lookup
 from lrs.support.files import write
 from lrs.support.paths import ROOT
-
-if TYPE_CHECKING:
-    from lrs.table.decision_table import DecisionTable
 
 
 class Unavailable(OSError):
@@ -52,69 +48,56 @@ def ensure(names: Iterable[str]) -> dict[str, str]:
     >>> ensure(["wine", "shuttle"])
     {}
     """
-    absent = []
-    for name in dict.fromkeys(names):
-        if lookup(name).bundled:
-            continue
-        if is_present(name):
-            _read(name)
-        else:
-            absent.append(name)
-    if not absent:
-        return {}
-    switched_off = os.environ.get("LRS_OFFLINE", "0") not in ("", "0")
-    offline = "downloads are turned off by LRS_OFFLINE" if switched_off else unreachable()
-    missing = {}
-    for name in tqdm(
-        absent, "Downloading", unit="table", leave=False, disable=bool(offline) or None
-    ):
-        if offline:
-            missing[name] = offline
+    names = [name for name in dict.fromkeys(names) if not lookup(name).bundled]
+    for name in filter(is_present, names):
+        read_frame(name)
+    absent = [name for name in names if not is_present(name)]
+    if os.environ.get("LRS_OFFLINE", "0") not in ("", "0"):
+        return dict.fromkeys(absent, "downloads are turned off by LRS_OFFLINE")
+    if absent and (reason := unreachable()):
+        return dict.fromkeys(absent, reason)
+    missing: dict[str, str] = {}
+    for at, name in enumerate(tqdm(absent, "Downloading", leave=False, disable=None)):
+        try:
+            text = download(lookup(name)).to_csv(index=False)
+        except TimeoutError as error:
+            return missing | dict.fromkeys(absent[at:], f"UCI timed out: {error}")
+        except Exception as error:  # a bad reply can raise almost any exception
+            missing[name] = f"the download failed ({error!r})"
             continue
         try:
-            frame = download(lookup(name))
-        except TimeoutError as error:
-            missing[name] = offline = f"UCI timed out: {error}"
-        except Exception as error:  # a bad reply can raise almost any exception
-            missing[name] = f"the download failed ({type(error).__name__}: {str(error).strip()})"
-        else:
-            try:
-                write(_path(name), gzip.compress(frame.to_csv(index=False).encode()))
-            except OSError as error:
-                missing[name] = f"it cannot be saved ({error}); set LRS_DATA_DIR to another folder"
+            write(_path(name), gzip.compress(text.encode()))
+        except OSError as error:
+            missing[name] = f"it cannot be saved ({error}); set LRS_DATA_DIR to another folder"
     return missing
 
 
 def read_frame(name: str) -> pd.DataFrame:
     """The table's raw values, verified. It is downloaded first if it is absent."""
-    if not is_present(name) and (missing := ensure([name])):
-        raise Unavailable(f"there is no {_path(name)}, and {missing[name]}")
-    return _read(name)
-
-
-def _read(name: str) -> pd.DataFrame:
     dataset, path = lookup(name), _path(name)
+    if not path.is_file() and (missing := ensure([name])):
+        raise Unavailable(f"there is no {path}, and {missing[name]}")
+    packed = path.read_bytes()
     try:
-        text = gzip.decompress(path.read_bytes())
-        if dataset.bundled and hashlib.sha256(text).hexdigest() != dataset.sha256:
+        text = gzip.decompress(packed)
+        if not dataset.bundled:
+            return dataset.verified(parse(text))
+        if hashlib.sha256(text).hexdigest() != dataset.sha256:
             raise ValueError("its checksum is wrong")
-        frame = parse(text)
-        return frame if dataset.bundled else dataset.verified(frame)
-    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
+        return parse(text)
+    except Exception as error:  # gzip and the parser have several kinds each
         cure = "restore it or reinstall" if dataset.bundled else "delete it to download it again"
         raise Unavailable(f"{path} is damaged ({str(error).strip()}); {cure}") from error
 
 
-def load_dataset(name: str) -> "DecisionTable":
+def load_dataset(name: str) -> "lrs.DecisionTable":
     """One of the papers' tables, with its raw values. The decision is "class".
 
     >>> table = load_dataset("wine")
     >>> len(table), len(table.attributes)
     (178, 13)
     """
-    from lrs.table.decision_table import DecisionTable  # listing and fetching need no numba
-
-    return DecisionTable(read_frame(name), decision="class")
+    return lrs.DecisionTable(read_frame(name), decision="class")
 
 
 def listing(names: Iterable[str]) -> pd.DataFrame:
@@ -137,7 +120,7 @@ def _status(name: str) -> str:
     if not is_present(name):
         return "absent"
     try:
-        _read(name)
+        read_frame(name)
     except Unavailable:
         return "damaged"
     return "bundled" if lookup(name).bundled else "downloaded"

@@ -46,7 +46,7 @@ def test_a_table_downloads_once_and_loses_nothing(name, uci, cache):
 
     uci.requests.clear()
     assert ensure([name]) == {}
-    assert tuple(lrs.load_dataset(name).classes) == REGISTRY[name].classes
+    assert list(lrs.load_dataset(name).classes) == REGISTRY[name].classes
     assert uci.requests == []
 
 

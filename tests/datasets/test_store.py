@@ -38,7 +38,9 @@ def test_every_table_is_credited():
 def test_a_bundled_table_matches_its_record(name, uci):
     table, dataset = lrs.load_dataset(name), REGISTRY[name]
     assert (len(table), len(table.attributes)) == (dataset.rows, dataset.attributes)
-    assert table.to_frame()["class"].value_counts().to_dict() == dataset.class_counts
+    assert table.to_frame()["class"].value_counts().to_dict() == dict(
+        zip(dataset.classes, dataset.counts, strict=True)
+    )
     assert uci.requests == []
 
 
