@@ -4,10 +4,12 @@ import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from lrs.reading.columns import typed_columns
+import lrs
 from lrs.reading.formats import read_cells
+from lrs.reading.frame import typed_frame
 from lrs.reading.source import Source, find_name
 
 
@@ -16,20 +18,20 @@ class Reading(NamedTuple):
 
     frame: pd.DataFrame  # every column, in the file's order; the ignored ones as text
     decision: str
-    ignored: tuple  # those asked for, and an unnamed column of row labels
-    lines: Any  # each row's line in the file
-    notes: tuple  # what was skipped or merged, in plain words
+    ignored: tuple[str, ...]  # those asked for, and an unnamed column of row labels
+    lines: np.ndarray  # each row's line in the file
+    notes: tuple[str, ...]  # what was skipped or merged, in plain words
 
 
-def read_table(path: str | Path, decision: str | None = None, **options: Any) -> Any:
+def read_table(
+    path: str | Path, decision: str | None = None, **options: Any
+) -> "lrs.DecisionTable":
     """Read a text file, a workbook, Parquet, ARFF or a MATLAB matrix as a `DecisionTable`.
 
     The decision defaults to the last column. `read_frame` explains the options. Whatever is skipped
     or merged is said in a warning. What is ambiguous or broken raises a ValueError that names the
     way out.
     """
-    from lrs.table.decision_table import DecisionTable  # reading a frame needs no numba
-
     found, weights = read_frame(path, decision, **options), options.get("weights")
     frame = found.frame.drop(columns=list(found.ignored))
     if frame.shape[1] < 2 + bool(weights):
@@ -39,7 +41,7 @@ def read_table(path: str | Path, decision: str | None = None, **options: Any) ->
         )
     for note in found.notes:
         warnings.warn(note, stacklevel=2)
-    return DecisionTable(frame, decision=found.decision, weights=weights)
+    return lrs.DecisionTable(frame, decision=found.decision, weights=weights)
 
 
 def read_frame(path: str | Path, decision: str | None = None, **options: Any) -> Reading:
@@ -63,6 +65,6 @@ def read_frame(path: str | Path, decision: str | None = None, **options: Any) ->
     # The default decision is the last column, of those that nothing speaks against.
     unfit = source.ignore + source.weights
     last = min(reversed(source.columns), key=lambda name: (name in unfit, name in source.inputs))
-    frame = pd.DataFrame(typed_columns(source), copy=False)
+    frame = typed_frame(source)
     decision = [*source.decision, last][0]
     return Reading(frame, decision, tuple(source.ignore), source.lines, tuple(source.notes))

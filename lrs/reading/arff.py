@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from lrs.reading.source import Source, check, gather
+from lrs.reading.source import Row, Source, check, clean, gather
 
 QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*["]""")
 WORD = re.compile(
@@ -23,28 +23,29 @@ ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
 def read_arff(text: bytes, source: Source) -> None:
     lines = _lines(text, source)
-    names, kinds, labels, outputs = [], [], [], []
+    names, labels = [], []
     for line, (keyword, *words) in lines:
-        keyword = str(keyword).lower()
-        if keyword == "@data":
-            break
-        if keyword == "@attribute" and words[1:] and words[1] != "relational":
-            name, kind, *values = words
-            number = re.match("(?i)numeric|real|integer", kind)
-            names.append(name)
-            kinds.append("category" if kind == "{" else "number" if number else "text")
-            labels.append(dict.fromkeys(values if kind == "{" else ()))
-        elif not re.fullmatch("@(relation|inputs?|outputs?)", keyword):
-            raise _invalid(line, "it declares no plain attribute")
-        elif "output" in keyword:
-            outputs = words
+        match str(keyword).lower(), words:
+            case "@data", _:
+                break
+            case "@attribute", [name, kind, *values] if kind != "relational":
+                names.append(name)
+                labels.append(dict.fromkeys(values if kind == "{" else ()))
+                number = re.match("(?i)numeric|real|integer", kind)
+                source.declared[clean(name)] = (
+                    "category" if kind == "{" else "number" if number else "text"
+                )
+            case "@output" | "@outputs", _:
+                source.decision = source.decision or words
+            case "@relation" | "@input" | "@inputs", _:
+                pass
+            case _:
+                raise _invalid(line, "it declares no plain attribute")
     check(text.count(b"\n") * len(names), "cells")
     source.fill(names, *gather((_row(line, values, labels) for line, values in lines), len(names)))
-    source.declared = dict(zip(source.columns, kinds, strict=True))
-    source.inputs = [name for name in source.columns if name not in outputs]
 
 
-def _lines(text: bytes, source: Source) -> Iterator:
+def _lines(text: bytes, source: Source) -> Iterator[tuple[int, list]]:
     for line, content in enumerate(io.BytesIO(text), 1):
         words = [word for word in WORD.findall(content.decode().strip()) if word[:1] != "%"]
         if any(words) and line not in source.skip:
@@ -61,7 +62,7 @@ def _value(line: int, word: str) -> str | None:
     return re.sub(r"\\(.)", lambda found: ESCAPED.get(found[1], found[1]), word[1:-1])
 
 
-def _row(line: int, values: list, labels: list) -> tuple:
+def _row(line: int, values: list, labels: list[dict[str, None]]) -> Row:
     """A dense or a sparse row, checked against each attribute's labels."""
     if values[0] == "{":  # pairs of a position and a value; the others are 0, or the first label
         given = dict(zip(values[1::2], values[2::2], strict=False))

@@ -5,16 +5,14 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-from typing import Any
+from itertools import groupby, islice
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
-from lrs.reading.layout import HEAD, filled, find_header, tidy
-from lrs.reading.source import Source, check, gather
+from lrs.reading.layout import HEAD, Line, filled, find_header, tidy
+from lrs.reading.source import Cells, Row, Source, check, gather
 
 # Rseslib's two forms, and that of LERS.
 DECLARATIONS = (
@@ -33,59 +31,55 @@ def read_delimited(text: bytes, source: Source, uci: bool) -> None:
         source.separator, text = declared[1].decode(), text[declared.end() :]
     else:
         source.separator = _separator(text, source, uci)
-    last, header = find_header(_rows(text, source), source, uci)
-    count = text.count(b"\n") + (not text.endswith(b"\n"))
-    check(count * len(header), "cells")
-    columns = _regular(text, source.separator, last, len(header))
-    lines: Any = np.arange(last, count) + 1
+    header = find_header(_rows(text, source), source, uci)
+    count, width = text.count(b"\n") + (not text.endswith(b"\n")), len(header.cells)
+    check(count * width, "cells")
+    columns, lines = _regular(text, source.separator, header), np.arange(header.at, count) + 1
     if not columns or len(columns[0]) != len(lines):
-        columns, lines = gather(_even(_rows(text, source), last, header), len(header))
-    tidy(source, dict(enumerate(header, 1)), columns, lines)
+        columns, lines = gather(_even(_rows(text, source), header), width)
+    source.fill(header.cells, columns, lines)
+    tidy(header, source)
 
 
 def _separator(text: bytes, source: Source, uci: bool) -> str:
-    """The separator that splits every line from the header on, and most evenly."""
+    """The sign that occurs in the most lines in a row; in a tie, the most evenly."""
     wanted = (content for line, content in enumerate(io.BytesIO(text), 1) if source.wants(line))
     head = re.sub('"[^"]*"', "x", b"".join(islice(wanted, HEAD)).decode())
-    lines = re.findall(r".*\S.*", head)
+    lines = list(filter(str.strip, head.split("\n")))
     if not lines or lines[0] in source.types:
         return ","
-    counts = pd.DataFrame({sign: [line.count(sign) for line in lines] for sign in "\t;,|"})
-    split = (counts > 0).sum()
-    if 2 * split.max() <= len(lines) and " " in lines[0].strip() and " " in lines[-1].strip():
-        return " "
-    likely = counts.loc[:, 2 * split > split.max()]
-    # The lines that a sign splits into as many cells as it does the next.
-    steady = (likely > 0) & (likely == likely.shift(-1))
 
-    def score(sign: str) -> tuple:
-        first = (likely[sign] > 0).idxmax()
-        late = first and steady.loc[first - 1].any()  # as a decimal comma is, under the header
-        return not late, split[sign] + first, split[sign], steady[sign].sum()
+    def reach(sign: str) -> tuple[int, int]:
+        counts = [line.count(sign) for line in lines]
+        runs = [len(list(run)) * found for found, run in groupby(counts, bool)]
+        return max(runs), -len(set(counts))
 
-    best = max(likely, key=score, default=",")
-    return " " if uci and best == "\t" and "  " in head else best  # UCI pads with both
+    best = max("\t;,|", key=reach)
+    split = sum(best in line for line in lines)
+    spaced = 2 * split <= len(lines) and " " in lines[0].strip() and " " in lines[-1].strip()
+    padded = uci and best == "\t" and "  " in head  # UCI pads with both
+    return " " if spaced or padded else best if split else ","
 
 
-def _regular(text: bytes, separator: str, skip: int, width: int) -> list:
+def _regular(text: bytes, separator: str, header: Line) -> list[Cells]:
     """The columns by Arrow's fast parser, or none if the text needs Python's."""
     unclosed = text.count(b'"', text.rfind(b"\n", 0, -1)) % 2  # Arrow would close it
     if separator == " " or unclosed or (b'"' in text and f'{separator} "'.encode() in text):
         return []
-    types = {f"f{at}": "string" for at in range(width)}
+    types = {f"f{at}": "string" for at in range(len(header.cells))}
     with suppress(pa.ArrowInvalid):
         return read_csv(
             pa.BufferReader(text),
-            ReadOptions(column_names=list(types), skip_rows=skip, block_size=8_000_000),
+            ReadOptions(column_names=list(types), skip_rows=header.at, block_size=8_000_000),
             ParseOptions(delimiter=separator, ignore_empty_lines=False),
             ConvertOptions(column_types=types),
         ).columns
     return []
 
 
-def _rows(text: bytes, source: Source) -> Iterator:
+def _rows(text: bytes, source: Source) -> Iterator[Row]:
     """Each row with the number of its first line. One that is not wanted has no cells."""
-    taken: list = []
+    taken: list[str] = []
     line, separator = 1, source.separator
 
     def lines() -> Iterator[str]:
@@ -110,17 +104,17 @@ def _rows(text: bytes, source: Source) -> Iterator:
         ) from None
 
 
-def _even(rows: Iterator, last: int, header: list) -> Iterator:
+def _even(rows: Iterator[Row], header: Line) -> Iterator[Row]:
     """The rows below the header, as long as each has a cell for every name and nothing beyond."""
-    least = np.flatnonzero(header)[-1] + 1
+    least, width = np.flatnonzero(header.cells)[-1] + 1, len(header.cells)
     for line, cells in rows:
-        if line <= last:
+        if line <= header.at:
             continue
-        if (len(cells) < least or filled(cells[len(header) :])) and filled(cells):
+        if (len(cells) < least or filled(cells[width:])) and filled(cells):
             raise ValueError(
                 f"line {line} has {len(cells)} cell(s) where the table has "
                 f"{least} columns ({', '.join(cells)[:60]!r}): correct it (an empty cell needs "
                 f"its separator, a separator in a cell needs quotes), or add {line} to `skip`; "
                 "if the table starts further down, set `header` to its first line"
             )
-        yield line, cells
+        yield line, cells + [""] * (width - len(cells))

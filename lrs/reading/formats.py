@@ -5,7 +5,6 @@ import gzip
 import io
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,6 +34,7 @@ def read_cells(path: Path, source: Source) -> None:
         elif kind in (".parquet", ".pq") or path.is_dir():
             _parquet(path, source)
         else:
+            source.unit = "line"
             with (open if kind == path.suffix.lower() else gzip.open)(path, "rb") as file:
                 text = _utf8(file, source.encoding or "UTF-8")
             if kind == ".arff" or re.match(rb"(?i)(\s|%.*)*+@relation", text):  # KEEL's is .dat
@@ -50,7 +50,7 @@ def read_cells(path: Path, source: Source) -> None:
         ) from error
 
 
-def _utf8(file: Any, encoding: str) -> bytes:
+def _utf8(file: io.BufferedReader | gzip.GzipFile, encoding: str) -> bytes:
     """A file's text as UTF-8 with LF. It goes a block at a time, so that it is held only once."""
     text, newlines = io.BytesIO(), io.IncrementalNewlineDecoder(None, True)
     blocks, start = iter(lambda: file.read(1_000_000), b""), file.peek(1000)
@@ -85,8 +85,16 @@ def _parquet(path: Path, source: Source) -> None:
     index = (files.schema.pandas_metadata or {}).get("index_columns", [])
     names = [name for name in files.schema.names if not re.match(r"__\w*index\w*__$", name)]
     table = files.to_table(sorted(names, key=lambda name: name not in index))
-    source.fill(table.column_names, table.columns)
+    source.fill(table.column_names, table.columns, np.arange(len(table)) + 1)
     source.declared = dict.fromkeys(source.columns, "text")
+    for name, cells in source.columns.items():
+        if pa.types.is_nested(cells.type) and name not in source.ignore and not source.types:
+            raise ValueError(f"column {name!r} holds lists or records: list it in `ignore`")
+        if pa.types.is_decimal(cells.type):  # through text, which gives the nearest float
+            source.columns[name] = cells.cast("string").cast("double")
+        if pa.types.is_dictionary(cells.type) and source.missing:
+            source.columns[name] = cells.cast(cells.type.value_type)
+            source.declared[name] = "category"
     source.inputs = re.findall("([^/=]+)=", files.files[0])  # folders such as year=2024
 
 
@@ -110,4 +118,4 @@ def _matlab(path: Path, source: Source) -> None:
     )
     # MATLAB holds even classes as doubles.
     columns = [pa.array(pd.Series(values, dtype=float).convert_dtypes()) for values in matrix.T]
-    source.fill([f"column_{at + 1}" for at in range(len(columns))], columns)
+    source.fill([""] * len(columns), columns, np.arange(len(matrix)) + 1)

@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, zip_longest
-from typing import Any
+from itertools import islice
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_list_like
 
 from lrs.support.messages import known, listed
@@ -19,23 +20,27 @@ LIMITS = {
     "bytes of unpacked workbook": 5e8,
     "cells": 5e8,
 }
+ROW = pa.list_(pa.string())
+
+Cells: TypeAlias = pa.ChunkedArray  # a column
+Row = tuple[int, list[str]]  # a line's number, and its cells
 
 
 @dataclass
 class Source:
     """The fields are the keywords of `read_frame`. A single value stands for a list of one."""
 
-    decision: Any = None
-    weights: Any = None
-    categories: Any = None
-    ignore: Any = None
-    ignore_case: Any = None
-    missing: Any = None
-    skip: Any = None
-    header: Any = None
-    decimal: Any = None
-    encoding: Any = None
-    sheet: Any = None
+    decision: Any = ()
+    weights: Any = ()
+    categories: Any = ()
+    ignore: Any = ()
+    ignore_case: Any = ()
+    missing: Any = ()
+    skip: Any = ()
+    header: int | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
     types: Any = None
 
     def __post_init__(self) -> None:
@@ -48,44 +53,41 @@ class Source:
             raise ValueError(f"`skip` takes lines, as in 7 or 3-7, not {listed(self.skip)}")
         self.skip = {line for span in spans for line in range(int(span[0]), int(span[-1]) + 1)}
         self.types = self.types or {}
-        self.spoken_for = [*self.decision, *self.weights, *self.categories, *self.ignore]
+        self.spoken_for = self.decision + self.weights + self.categories + self.ignore
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"`decimal` is '.' or ',', not {self.decimal!r}")
         self.header = self.header and int(self.header)
 
-        self.notes: list = []
-        self.unit = "line"  # what `lines` counts; or "row", or "record"
+        self.notes: list[str] = []
+        self.unit = "record"  # what `lines` counts; "line" in a text, and "row" in a sheet
         self.separator = ""
-        self.declared: dict = {}  # "number", "text" or "category", if the format has types
-        self.inputs: list = []  # columns that the file does not mean as its decision
+        self.declared: dict[str, str] = {}  # "number", "text" or "category", if the format says
+        self.inputs: list[str] = []  # columns that the file does not mean as its decision
 
     def wants(self, line: int) -> bool:
         """Whether a line may be the header or a row."""
         return line >= (self.header or 0) and line not in self.skip
 
-    def fill(self, names: Any, columns: list, lines: Any = None) -> None:
-        """Take the table's cells, as Arrow arrays, and each row's line if it has one."""
-        names = list(map(clean, names))
+    def fill(self, names: Iterable[str], columns: list[Cells], lines: np.ndarray) -> None:
+        """Take the table's cells, and each row's line. A column without a name is numbered."""
+        names = [clean(name) or f"column_{at}" for at, name in enumerate(names, 1)]
         for name, count in Counter(names).items():
             if count > 1:
                 raise ValueError(
                     f"{count} columns have the duplicate name {name!r}: rename them, or set "
                     f"`header` to the {self.unit} that names the columns (0 if none does)"
                 )
-        if lines is None:
-            self.unit, lines = "record", np.arange(len(columns[0])) + 1
-        self.columns, self.lines = dict(zip(names, columns, strict=True)), np.array(lines)
-        self.drop(np.flatnonzero(np.isin(self.lines, list(self.skip))), "on request")
+        self.columns, self.lines = dict(zip(names, columns, strict=True)), lines
+        self.drop(np.isin(lines, list(self.skip)), "on request")
 
     def drop(self, rows: np.ndarray, why: str) -> None:
-        """Leave out the rows at these positions, and say so."""
-        if len(rows):
-            self.notes.append(f"Skipped {why}: {self.unit} {listed(self.lines[rows].tolist(), 8)}.")
-            keep = np.delete(np.arange(len(self.lines)), rows)
-            self.lines = self.lines[keep]
-            self.columns = {name: cells.take(keep) for name, cells in self.columns.items()}
-        if not len(self.lines):
+        """Leave out the rows that are marked, and say so."""
+        if rows.all():
             raise ValueError("the file has no rows")
+        if rows.any():
+            self.notes.append(f"Skipped {why}: {self.unit} {listed(self.lines[rows].tolist(), 8)}.")
+            self.lines = self.lines[~rows]
+            self.columns = {name: cells.filter(~rows) for name, cells in self.columns.items()}
 
 
 def clean(value: object) -> str:
@@ -94,20 +96,20 @@ def clean(value: object) -> str:
     return unicodedata.normalize("NFC", text).strip().strip(" \0\u200b\ufeff")
 
 
-def find_name(name: object, names: Any, what: str) -> Any:
+def find_name(name: object, names: Collection[str], what: str) -> Any:
     """The column or sheet of that name, or an error that suggests the nearest."""
     return known(clean(name), names, what)
 
 
-def gather(rows: Iterator, width: int) -> tuple:
+def gather(rows: Iterator[Row], width: int) -> tuple[list[Cells], np.ndarray]:
     """Pairs of a line and its cells, as columns and lines. A batch at a time spares memory."""
-    columns: list = [[] for _ in range(width)]
-    lines: list = []
+    batches = []
+    lines: list[int] = []
     while batch := dict(islice(rows, 2000)):
         lines += batch
-        for chunks, *values in islice(zip_longest(columns, *batch.values(), fillvalue=""), width):
-            chunks.append(pa.array(values, "string"))
-    return [pa.chunked_array(chunks, "string") for chunks in columns], lines
+        batches.append(pa.array(batch.values(), ROW))
+    table = pa.chunked_array(batches, ROW)
+    return [pc.list_element(table, at) for at in range(width)], np.array(lines)
 
 
 def check(count: int, what: str) -> None:

@@ -2,10 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from lrs.reading.layout import HEAD, find_header, tidy
 from lrs.reading.source import Source, check, gather
@@ -16,6 +16,8 @@ MERGED = r'<(?:\w+:)?mergeCell ref="(\w+:\w+)"'
 HIDDEN = r'<(?:\w+:)?col (?=[^>]*hidden="[1t])(?=[^>]*min="(\d+))(?=[^>]*max="(\d+))'
 FORMULA = r'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f[^>]*?(?:/>|>([^<]*)</f>)(?:<v>([^<]*))?'
 
+Sheet = list[dict[int, str]]  # each row's filled cells, by column
+
 
 def read_workbook(path: Path, source: Source) -> None:
     source.unit = "row"
@@ -24,16 +26,18 @@ def read_workbook(path: Path, source: Source) -> None:
     used = sorted(set().union(*rows))  # one stray cell may lie thousands of columns out
     check(len(rows) * len(used), "cells")
     lines = [(line, [cells.get(at, "") for at in used]) for line, cells in enumerate(rows, 1)]
-    last, header = find_header(lines, source)
-    names = tidy(
-        source, dict(zip(used, header, strict=True)), *gather(iter(lines[last:]), len(used))
-    )
+    header = find_header(lines, source)
+    names = [cell or f"column_{at}" for cell, at in zip(header.cells, used, strict=True)]
+    source.fill(names, *gather(iter(lines[header.at :]), len(used)))
+    tidy(header, source)
     for low, high in re.findall(HIDDEN, xml):
-        source.inputs += [names[at] for at in used if int(low) <= at <= int(high)]
+        source.inputs += [
+            name for at, name in zip(used, names, strict=True) if int(low) <= at <= int(high)
+        ]
     source.notes += [f"Read the hidden column {name!r} too." for name in source.inputs]
 
 
-def _xlsx(file: Any, source: Source) -> tuple:
+def _xlsx(file: BinaryIO, source: Source) -> tuple[Sheet, str]:
     """The rows of the sheet, and its XML.
 
     Calamine is faster, but holds the whole rectangle out to the farthest cell, which can take
@@ -65,7 +69,7 @@ def _xlsx(file: Any, source: Source) -> tuple:
             )
 
     # A merged cell repeats downwards, and across too unless it is a title or a remark.
-    header = rows.index(max(rows, key=len)) + 1
+    header = rows.index(max(rows, key=len)) + 1 if rows else 0
     for left, top, right, bottom in map(range_boundaries, re.findall(MERGED, xml)):
         if top <= len(rows) and left in (first := rows[top - 1]):
             end = right if top > header and len(first) > 1 else left
@@ -74,7 +78,7 @@ def _xlsx(file: Any, source: Source) -> tuple:
     return rows, xml
 
 
-def _other(file: Any, source: Source) -> tuple:
+def _other(file: BinaryIO, source: Source) -> tuple[Sheet, str]:
     """The rows of an xls, xlsb or ods sheet."""
     from python_calamine import SheetVisibleEnum, load_workbook
 
@@ -88,7 +92,7 @@ def _other(file: Any, source: Source) -> tuple:
     return _choose(sheets, rows, source)[1], ""
 
 
-def _choose(visible: dict, rows: Callable, source: Source) -> tuple:
+def _choose(visible: dict[str, bool], rows: Callable, source: Source) -> tuple[str, Sheet]:
     """The sheet that was asked for, or else the one visible sheet that holds a table."""
     tables = [
         title
@@ -97,18 +101,16 @@ def _choose(visible: dict, rows: Callable, source: Source) -> tuple:
     ]
     if len(tables) > 1 and not source.sheet:
         raise ValueError(f"several sheets hold a table: set `sheet` to one of {tables}")
-    title: Any = known(source.sheet or [*tables, *visible][0], visible, "sheet")
+    title = str(known(source.sheet or [*tables, *visible][0], visible, "sheet"))
     if len(visible) > 1:
         source.notes.append(f"Read the sheet {title!r}.")
     cells = [_cells(row, source) for row in rows(title)]
     while cells and not cells[-1]:
         cells.pop()
-    if not cells:
-        raise ValueError("the sheet is empty: it has no rows")
     return title, cells
 
 
-def _cells(row: Any, source: Source) -> dict:
+def _cells(row: Iterable[object], source: Source) -> dict[int, str]:
     """A row's filled cells by their column, counted from 1."""
     cells = {}
     for at, value in enumerate(row, 1):

@@ -213,3 +213,26 @@ def test_stored_columns_take_given_types_too(read):
     types = {"code": "text", "dose": "number", "d": "text"}
     frame = read(stored.to_parquet(), "t.parquet", types=types).frame
     assert frame.to_dict("list") == {"code": ["7", "12"], "dose": [1.5, 2], "d": ["x", "y"]}
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize(
+    "form", ["{}", "-{}", "{:06}", "{}.25", "{},50", " {}.5e-3", "{}" + "0" * 15]
+)
+def test_the_short_cut_for_many_numbers_changes_nothing(column, monkeypatch, separator, form):
+    cells = [*map(form.format, range(1, 200)), "NA", "?", ""]
+    quick = column(cells, separator)
+    monkeypatch.setattr("lrs.reading.frame._plain_numbers", lambda *_: None)
+    assert repr(column(cells, separator)) == repr(quick)
+
+
+def test_a_late_code_meets_its_twin(column):
+    cells = [*map(str, range(2000)), "007"]
+    assert column(cells) == cells
+    with pytest.raises(ValueError, match="'0x1000' in line 2002"):
+        column([*cells[:-1], "0x1000"])
+
+
+def test_titles_of_which_some_are_numbers_are_text(column):
+    cells = [*map(str, range(1984, 2000)), *(f"Film {letter}" for letter in "abcdefghijklmnopq")]
+    assert column(cells) == cells

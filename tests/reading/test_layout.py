@@ -60,7 +60,6 @@ SAME = {
     "trailing separator in the header": HEADER + ",\n" + BODY,
     "trailing separators in the rows": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "empty first column": "".join("," + line for line in CLEAN.splitlines(True)),
-    "repeated header": CLEAN.replace("\n7,", f"\n{HEADER}\n7,"),
 }
 
 
@@ -102,13 +101,12 @@ def test_broken_input_names_its_cause(read, text, options, cause):
 
 
 def test_notes_and_lines_account_for_every_line(read):
-    found = read("Ward 3\n\na,b\n1,x\n\na,b\n2,y\n3,z\n", skip=8)
+    found = read("Ward 3\n\na,b\n1,x\n\na,b\n2,y\n3,z\n", skip=[6, 8])
     assert found.lines.tolist() == [4, 7]
     assert found.notes == (
         "Skipped line 1, above the header: 'Ward 3'.",
-        "Skipped on request: line 8.",
+        "Skipped on request: line 6, 8.",
         "Skipped as empty: line 5.",
-        "Skipped as a header: line 6.",
     )
 
 
@@ -158,14 +156,14 @@ def test_rows_that_only_resemble_a_total_stay(read):
     assert len(read("film,n,d\nUp,1,good\nTotal Recall,2,bad\n").frame) == 2
     assert len(read("film,year,n,d\nUp,2009,8,1\nMean Girls,2004,7,1\n").frame) == 2
     assert len(read("film,year,d\nUp,2009,1\nTotal Recall,1990,1\n").frame) == 2
-    assert len(read("mark,n,d\ngood,1,x\naverage,2,y\n").frame) == 2
+    assert len(read("mark,n,d\naverage,1,x\ngood,1,x\naverage,2,y\n").frame) == 3
     assert len(read("x,y,d\n1,2,a\n3,4,b\n4,6,\n").frame) == 3  # sums are not checked
     assert len(read("firm,n,d\nShell,1,0\nTotal,2,1\n", categories="firm").frame) == 2
 
 
 def test_a_nameless_column_with_content_is_not_the_decision(read):
     text = "a,d,\n1,x,\n2,y,check\n"
-    with pytest.raises(ValueError, match="line 3 has 'check'.*'column_3' in `ignore`"):
+    with pytest.raises(ValueError, match="holds 'check'.*'column_3' in `ignore`"):
         read(text)
     assert read(text, ignore="column_3").decision == "d"
 
@@ -249,3 +247,13 @@ def test_every_column_read_can_be_edited(read):
     frame = read("a,b,c,d\n1,1.5,2.50,x\n2,2.25,,y\n").frame
     frame.loc[0] = [9, 9.5, 9.5, "z"]
     assert frame.loc[0].tolist() == [9, 9.5, 9.5, "z"]
+
+
+def test_rare_words_beside_a_number_are_no_header(read):
+    with pytest.raises(ValueError, match="line 1 looks like data"):
+        read("Oslo,baker,34\n" + "Rome,smith,51\nBern,cook,47\n" * 3)
+
+
+def test_a_total_is_found_beside_an_ignored_column(read):
+    with pytest.raises(ValueError, match="line 4 looks like a total"):
+        read("id,soil,depth\n1,clay,3\n2,sand,4\n,Total,7\n", ignore="id")

@@ -80,7 +80,7 @@ CASES = {
     "title and no header": (
         "Plants\n\n" + BODY,
         "line 3 looks like data",
-        [("`header` to 0 and add 1-2 to `skip`", {"header": 0, "skip": "1-2"}, 3)],
+        [("`header` to 0 and add any title to `skip`", {"header": 0, "skip": "1-2"}, 3)],
     ),
     "duplicate names": (
         "clay,clay\nsand,sun\n",
@@ -90,7 +90,28 @@ CASES = {
     "header again": (
         WORDS + WORDS,
         "comes again in line 4",
-        [("add 4 to `skip`", {"skip": 4}, 4), ("`header` to the line", {"header": 1}, 5)],
+        [("add 4 to `skip`", {"skip": 4}, 4), ("`header` to 1", {"header": 1}, 5)],
+    ),
+    "header again among numbers": (
+        CLEAN * 3,
+        "comes again in line 5",
+        [
+            ("add 5, 9 to `skip`", {"skip": [5, 9]}, 9),
+            ("`header` to 1", {"header": 1, "categories": ["depth", "cost"]}, 11),
+        ],
+    ),
+    "total in the second column": (
+        "id,soil,depth\n1,clay,3\n2,sand,4\n,Total,7\n",
+        "line 4 looks like a total",
+        [
+            ("add 4 to `skip`", {"skip": 4}, 2),
+            ("'soil' in `categories`", {"categories": "soil"}, 3),
+        ],
+    ),
+    "a lone average at the end": (
+        "mark,n,d\ngood,1,x\naverage,2,y\n",
+        "line 3 looks like a total",
+        [("'mark' in `categories`", {"categories": "mark"}, 2)],
     ),
     "no name": (
         "a,d,\n1,x,\n2,y,check\n",
@@ -105,7 +126,7 @@ CASES = {
         "'deep' in line 5",
         [
             ("in `missing`", {"missing": "deep"}, 4),
-            ("add 5 to `skip`", {"skip": 5}, 3),
+            ("add its line to `skip`", {"skip": 5}, 3),
             ("in `categories`", {"categories": "depth"}, 4),
         ],
     ),
@@ -115,14 +136,14 @@ CASES = {
             ORANGE.format(types, roles),
             "line 2 and the next look like Orange's",
             [
-                (f"add 2-3 to `skip`{decision}", {"skip": "2-3", "decision": "grows"}, 3),
+                ("add 2-3 to `skip`, and set `decision`", {"skip": "2-3", "decision": "grows"}, 3),
                 ("`header` to 1", {"header": 1}, 4 + bool(roles.strip())),
             ],
         )
-        for types, roles, decision in [
-            ("d\td\td", "\tclass\t", ", and set `decision` to 'grows'"),
-            ("clay sand\tno yes\tshade sun", "\tclass\tmeta", ", and set `decision` to 'grows'"),
-            ("discrete\tdiscrete\tstring", "\t\t", ""),
+        for types, roles in [
+            ("d\td\td", "\tclass\t"),
+            ("clay sand\tno yes\tshade sun", "\tclass\tmeta"),
+            ("discrete\tdiscrete\tstring", "\t\t"),
         ]
     },
     **{
