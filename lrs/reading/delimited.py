@@ -56,9 +56,17 @@ def _separator(text: bytes, source: Source, uci: bool) -> str:
 
     best = max("\t;,|", key=reach)
     split = sum(best in line for line in lines)
-    spaced = 2 * split <= len(lines) and " " in lines[0].strip() and " " in lines[-1].strip()
-    padded = uci and best == "\t" and "  " in head  # UCI pads with both
-    return " " if spaced or padded else best if split else ","
+    if " " in lines[0].strip() and " " in lines[-1].strip():
+        if 2 * split <= len(lines) or (source.header and best not in lines[0]):
+            return " "
+        if best not in lines[0] and len({len(line.split()) for line in lines}) == 1:
+            raise ValueError(
+                f"the first line may be a title above cells separated by {best!r}, or names "
+                "separated by spaces: set `header` to the line that names the columns"
+            )
+    if uci and best == "\t" and "  " in head:  # UCI pads with both
+        return " "
+    return best if split else ","
 
 
 def _regular(text: bytes, separator: str, header: Line) -> list[Cells]:

@@ -166,10 +166,12 @@ def _refuse_totals(source: Source) -> None:
     marked = np.flatnonzero(pc.match_substring(source.columns[names[0]], "total", ignore_case=True))
     for row in [*marked[:HEAD], *range(len(source.lines))[-3:]]:
         cells = [clean(column[row]) for column in source.columns.values()]
-        label = next(filter(None, cells), "")
+        label, *rest = list(filter(None, cells)) or [""]
         name = names[cells.index(label)]
         total = (re.search if "" in cells else re.fullmatch)(TOTAL, label)
-        footnote = filled(cells) == 1 and len(cells) > 2 and re.search("[ :]", cells[0])
+        if any(map(str.isalpha, rest)):  # beside other words, "average" is likely a grade
+            total = re.fullmatch("(?i)total", label)
+        footnote = not rest and len(cells) > 2 and re.search("[ :]", cells[0])
         if not (total or footnote) or len(cells) == 1 or name in source.spoken_for:
             continue
         # A label that other rows share is one like any other, unless it is a subtotal's.

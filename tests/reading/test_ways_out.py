@@ -72,6 +72,11 @@ CASES = {
         "line 1 may be a title",
         [("`header` to 1", {"header": 1}, 5), ("add 2 to `skip`", {"skip": 2}, 4)],
     ),
+    "commas inside cells separated by spaces": (
+        "soil light\nclay,loam sun\nsand,peat shade\n",
+        "may be a title above cells separated by ','",
+        [("`header` to the line", {"header": 1}, 2), ("`header` to the line", {"header": 2}, 1)],
+    ),
     "no header": (
         BODY,
         "line 1 looks like data",
@@ -107,11 +112,6 @@ CASES = {
             ("add 4 to `skip`", {"skip": 4}, 2),
             ("'soil' in `categories`", {"categories": "soil"}, 3),
         ],
-    ),
-    "a lone average at the end": (
-        "mark,n,d\ngood,1,x\naverage,2,y\n",
-        "line 3 looks like a total",
-        [("'mark' in `categories`", {"categories": "mark"}, 2)],
     ),
     "no name": (
         "a,d,\n1,x,\n2,y,check\n",
