@@ -57,7 +57,10 @@ def learn(
     premises, counts = [*(premises[at] for at in deciding[:-1]), []], counts[deciding]
     counts = counts if (counts % 1).any() else counts.astype(np.int64)
     scale = max(1, mass.sum() / weights.sum())  # as `_sample` scaled small weights
-    return RuleList(list(classes), premises, counts, _estimates(scale * counts, doubt))
+    # The doubt errs high. That may defer a rule's rows, but should not change its class.
+    cautious, bolder = (_estimates(scale * counts, each) for each in (doubt, doubt / 2))
+    alike = cautious.argmax(axis=1, keepdims=True) == bolder.argmax(axis=1, keepdims=True)
+    return RuleList(list(classes), premises, counts, np.where(alike, cautious, bolder))
 
 
 def _sample(keys: dict, labels: np.ndarray, weights: np.ndarray) -> tuple:
