@@ -37,7 +37,7 @@ dependencies:
   - pyyaml>=6
   - ruff>=0.11
   - scikit-learn>=1.6
-  - scipy>=1.13
+  - scipy>=1.15
   - sphinx-book-theme>=1.1
   - sphinx>=8
   - tqdm>=4.66

@@ -112,7 +112,7 @@ def _matlab(path: Path, source: Source) -> None:
             f"the file has the matrices {names}, where a table is one: set `sheet` to its name, "
             "or to several names with commas between them, the decision's last"
         )
-    file = loadmat(path)
+    file = loadmat(path, spmatrix=False)
     matrix = np.hstack(
         [csc_array(file[find_name(name, sizes, "matrix")]).toarray() for name in names]
     )

@@ -31,4 +31,5 @@ def progress(title: str) -> Iterator[Callable[[str], None]]:
 
 
 def _watched() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    in_jupyter = type(sys.stderr).__module__.startswith("ipykernel")
+    return in_jupyter or (sys.stderr is not None and sys.stderr.isatty())
