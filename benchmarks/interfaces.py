@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 import lrs
 from benchmarks.shapes import Real, Shape, described
 from benchmarks.timing import peak_bytes, seconds
@@ -46,7 +48,7 @@ def calls(frame, folder):
         yield "read_table, CSV", lambda: lrs.read_table(path)
     if x.dtypes.iloc[0] == "int64":
         x = x + Shape(*x.shape, values=1, dtype="float").frame().iloc[:, :-1]
-        raw = lrs.DecisionTable(x.assign(**{"class": y}))
+        raw = lrs.DecisionTable(pd.concat([x, y], axis=1))
         if frame.size <= 2 * 10**6:  # these are quadratic, and the suite `relations` goes on
             for relation in (lrs.Dominance(), lrs.Neighbourhood(0.15)):
                 name, call = type(relation).__name__, partial(lrs.regions, raw, y.iloc[0])

@@ -54,14 +54,14 @@ def test_the_other_three_follow_their_definitions_and_are_consistent(frame, drop
     assert all(by_hand.consistent(U, d, found.attributes) for found in (ce, dd, fs))
 
 
-@given(frames())
-def test_the_plain_python_of_chapter_5_chooses_the_same(frame):
+@given(frames(), st.sampled_from(["refined", "afresh"]))
+def test_the_plain_python_of_chapter_5_chooses_the_same(frame, way):
     table = lrs.DecisionTable(frame)
     rows, C = in_python.as_rows(table), table.attributes
-    assert tuple(in_python.q_mdra(rows, C)) == q_mdra(table).attributes
-    assert tuple(in_python.mdrau(rows, C, in_python.bits)) == mdrauce(table).attributes
-    assert tuple(in_python.mdrau(rows, C, in_python.impure)) == mdraudd(table).attributes
-    assert tuple(in_python.qgara_fs(rows, C)) == qgara_fs(table).attributes
+    assert tuple(in_python.q_mdra(rows, C, way)) == q_mdra(table).attributes
+    assert tuple(in_python.mdrau(rows, C, way, in_python.bits)) == mdrauce(table).attributes
+    assert tuple(in_python.mdrau(rows, C, way, in_python.impure)) == mdraudd(table).attributes
+    assert tuple(in_python.qgara_fs(rows, C, way)) == qgara_fs(table).attributes
 
 
 @given(frames(), st.randoms(use_true_random=False))

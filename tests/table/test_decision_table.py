@@ -80,7 +80,7 @@ def test_an_edit_in_place_does_not_reach_the_arrays_of_a_table(kind):
     frame = pd.DataFrame({name: COLUMNS[kind].copy() for name in "ab"} | {"d": 0}, copy=False)
     table = lrs.DecisionTable(frame)
     table.take([0]), table.to_frame().copy(), table.raw.to_numpy(), repr(table.raw)
-    frame.iloc[0, 0] = frame.iloc[-1, 0]
+    frame.iat[0, 0] = frame.iat[-1, 0]
     pd.testing.assert_series_equal(pd.Series(table.arrays["a"]), pd.Series(COLUMNS[kind]))
 
 
