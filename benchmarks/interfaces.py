@@ -73,6 +73,8 @@ def measure():
                     if name in too_slow:
                         continue
                     time = seconds(call, budget=0.15)[0]
+                    if 1 < time < 2 * SLOW:  # its one call may have met a loop to compile
+                        time = seconds(call, budget=0.15)[0]
                     too_slow |= {name} if series and time >= SLOW else set()
                     peak = peak_bytes(call) if series == "rows" and time < 0.5 else None
                     yield described(shape, series) | {

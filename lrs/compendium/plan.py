@@ -191,7 +191,7 @@ def _upgrade(folder: Path) -> None:
     """
     for old in Record.all(folder):
         new = Record(paths.ROOT, old.name)
-        options = next((stamp["settings"]["options"] for stamp in new.stamps.values()), {})
+        options: dict = next((stamp["settings"]["options"] for stamp in new.stamps.values()), {})
         for stamp in old.stamps.values():
             stamp["settings"]["options"] = options | stamp["settings"]["options"]
         if set(new.cells) - set(old.cells):

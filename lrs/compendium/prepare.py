@@ -20,5 +20,8 @@ def cut(raw: DecisionTable, discretizer: str, bins: int = 10) -> DecisionTable:
     if discretizer == "equal_frequency":
         return raw.discretize(discretizer, bins, names)
     extra = int(discretizer == "caim+1")
-    points = {n: cuts.caim(numbers(frame[n].array, n), raw.labels, extra=extra) for n in names}
+    points = {
+        name: cuts.caim(numbers(frame[name].array, name), raw.labels, extra=extra).tolist()
+        for name in names
+    }
     return DecisionTable(frame, raw.decision, cuts=points)

@@ -125,7 +125,9 @@ class Run:
             source, checked = "recorded run", [table for table in check if table in planned]
             for table in checked:
                 again = Record(None, name)
-                rerun(again, table, replace(committed.settings(table), repeats=1))
+                rerun(
+                    again, table, Settings(**committed.stamps[table]["settings"] | {"repeats": 1})
+                )
                 if difference := again.difference(committed, table):
                     raise AssertionError(f"{name} is not as recorded. {difference}")
         else:
