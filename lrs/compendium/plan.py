@@ -185,15 +185,10 @@ def _manifest(folder: Path) -> dict[str, Any]:
 
 
 def _upgrade(folder: Path) -> None:
-    """From format 1: what was fixed then is an option now, and had the value that is recorded.
-
-    An experiment that has gained columns since is marked as unfinished, and so is measured again.
-    """
+    """From format 1: what was fixed then is an option now, and had the value that is recorded."""
     for old in Record.all(folder):
         new = Record(paths.ROOT, old.name)
         options: dict = next((stamp["settings"]["options"] for stamp in new.stamps.values()), {})
         for stamp in old.stamps.values():
             stamp["settings"]["options"] = options | stamp["settings"]["options"]
-        if set(new.cells) - set(old.cells):
-            old.stamps.clear()
         old.save()

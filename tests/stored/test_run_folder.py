@@ -28,21 +28,21 @@ def test_it_opens_whole_with_the_options_and_columns_of_today(folder):
     plan.open(folder)
     assert results(folder) == before
     for old in Record.all(folder):
-        assert old.missing == [] or old.name == "distribution_growth"  # which gained columns
+        assert old.missing == []
         current = Record(ROOT, old.name)
         for table in old.stamps.keys() & current.stamps.keys():
             assert old.settings(table).options == current.settings(table).options, old.name
-            assert set(old.cells) >= set(current.cells), old.name
+            assert set(old.cells) >= {*current.about["keys"], *current.about["exact"]}, old.name
 
 
 def test_it_resumes_and_keeps_its_results(folder, capfd):
     before = results(folder)
-    del before["distribution_growth.csv"]
     assert main(["reproduce", "03", "05", "06", "--out", str(folder)]) == 0
     said = capfd.readouterr().out
     assert "exact_sizes: 1 equal to the record" in said
     assert not [name for name in before if f"  {Path(name).stem}: wine" in said]
-    assert results(folder).items() >= before.items()
+    after = results(folder)
+    assert [name for name in before if after[name] != before[name]] == []
 
 
 def test_a_newer_format_is_refused(folder):
