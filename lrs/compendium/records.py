@@ -7,6 +7,7 @@ import platform
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cache
 from importlib.metadata import version
 from math import isclose
 from pathlib import Path
@@ -22,6 +23,7 @@ RESULTS = Path("data", "results")
 GUESTS = "guests"  # the option that names a researcher's own algorithms
 
 
+@cache
 def machine() -> dict[str, str]:
     """The versions and the processor that a measurement is made with."""
     info = Path("/proc/cpuinfo")  # platform.processor() is empty on Linux

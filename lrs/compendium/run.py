@@ -7,6 +7,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,7 @@ class Run:
         self._machines: set[str] = set()
         self._claims: dict[str, tuple[str, str, str]] = {}
         self._unavailable: dict[str, str] = {}
+        self._load = cache(datasets.load_dataset)
 
     def measure(
         self,
@@ -137,7 +139,8 @@ class Run:
             wanted = replace(self.settings, options=options)
             wanted = wanted if repeated else replace(wanted, repeats=1)
             if self.profile != "recorded" and not synthetic and not self._unavailable:
-                self._unavailable = datasets.ensure(t for t in planned if t not in self.own)
+                named = (table for table in planned if table not in self.own)
+                self._unavailable = datasets.ensure(t for t in named if not datasets.is_present(t))
             for place, table in enumerate(planned, 1):
                 settings = self._settings(table, wanted, max_rows, synthetic)
                 if record.settings(table) == settings:
@@ -211,7 +214,7 @@ class Run:
         return replace(wanted, max_rows=cap if cap and cap < rows else None)
 
     def _sample(self, table: str, settings: Settings) -> Any:
-        raw = self.own[table] if table in self.own else datasets.load_dataset(table)
+        raw = self.own[table] if table in self.own else self._load(table)
         if not settings.max_rows:
             return raw
         random = np.random.default_rng(settings.seed)
