@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from itertools import groupby
 
 
 def add(subparsers: argparse._SubParsersAction) -> None:
@@ -28,7 +29,6 @@ def run(args: argparse.Namespace) -> int:
     print(f"\nDownloads are kept in {datasets.data_dir()}")
     if args.action == "list" and (listing["status"] == "absent").any():
         print("`lrs datasets fetch` downloads the absent tables.")
-    for reason in dict.fromkeys(missing.values()):
-        tables = ", ".join(name for name in missing if missing[name] == reason)
-        print(f"lrs: cannot fetch {tables}: {reason}", file=sys.stderr)
+    for reason, tables in groupby(missing, missing.get):
+        print(f"lrs: cannot fetch {', '.join(tables)}: {reason}", file=sys.stderr)
     return 1 if missing else 0

@@ -49,13 +49,14 @@ def add(subparsers: argparse._SubParsersAction) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from lrs.compendium.plan import Plan
     from lrs.compendium.reproduce import reproduce
 
     parameters = {name: _value(text) for name, text in arguments.parameters}
-    succeeded = reproduce(
+    plan = Plan(
         arguments.notebooks, arguments.profile, parameters, arguments.out, arguments.in_place
     )
-    return 0 if succeeded else 1
+    return 0 if reproduce(plan) else 1
 
 
 def _value(text: str) -> object:

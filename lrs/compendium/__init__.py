@@ -3,13 +3,7 @@
 A chapter starts a `Run`, and hands it each experiment to loop over the tables.
 """
 
-from typing import Any
+import lazy_loader
 
-
-def __getattr__(name: str) -> Any:
-    """`Run` loads on first use, so that `lrs reproduce` does not wait for matplotlib."""
-    if name != "Run":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from lrs.compendium.run import Run
-
-    return Run
+# `Run` loads on first use, so that `lrs reproduce` does not wait for matplotlib.
+__getattr__, *_ = lazy_loader.attach(__name__, submod_attrs={"run": ["Run"]})

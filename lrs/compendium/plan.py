@@ -1,9 +1,7 @@
 """What `lrs reproduce` is asked to do, checked before anything runs or is written."""
 
-import ast
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ import nbformat
 
 from lrs.compendium import bench, verdicts
 from lrs.compendium.records import Record
-from lrs.compendium.settings import Settings, settings_of
+from lrs.compendium.settings import settings_of
 from lrs.support import paths
 from lrs.support.files import new_folder, write
 
@@ -45,37 +43,26 @@ def pick(wanted: Sequence[str]) -> list[str]:
     return sorted(chosen or chapters, key=lambda name: (is_overview(name), name))
 
 
-def defaults(path: Path) -> dict[str, ast.expr]:
+def defaults(path: Path) -> dict[str, Any]:
     """The parameters of a notebook: the names that its cell tagged `parameters` assigns."""
-    found = {}
+    found: dict[str, Any] = {}
     for cell in nbformat.read(path, as_version=4).cells:
         if "parameters" in cell.metadata.get("tags", []):
-            for line in ast.parse(cell.source).body:
-                match line:
-                    case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
-                        ast.Name(name), _, value
-                    ) if value:
-                        found[name] = value
+            exec(cell.source, {}, found)
     return found
 
 
-@dataclass
 class Plan:
-    notebooks: list[str]
-    profile: str
-    parameters: dict[str, Any]
-    in_place: bool
+    """The arguments of `lrs reproduce`. An earlier run in `out` supplies those not given."""
 
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         notebooks: Sequence[str],
         profile: str | None,
         parameters: dict[str, Any],
         out: Path | None,
         in_place: bool,
-    ) -> "Plan":
-        """The plan for these arguments. An earlier run in `out` supplies those not given."""
+    ) -> None:
         parameters = _portable(parameters)
         if out and (out / MANIFEST).is_file():
             earlier = _manifest(out)
@@ -87,16 +74,19 @@ class Plan:
                 )
             notebooks = notebooks or [name[:2] for name in earlier["notebooks"]]
             profile, parameters = earlier["profile"], stored
-        elif out and out.exists() and (out.is_file() or any(out.iterdir())):
+        elif out and (out.is_file() or any(out.glob("*"))):
             raise ValueError(f"{out} is neither an empty folder nor an earlier run's")
-        chosen = pick(notebooks)
-        if is_overview(chosen[-1]) and not in_place:  # it reads the verdicts of the others
+        self.notebooks, self.profile = pick(notebooks), profile or "standard"
+        self.parameters, self.out, self.in_place = parameters, out, in_place
+        if is_overview(self.notebooks[-1]) and not in_place:  # it reads the others' verdicts
             judged = [name for name in pick([]) if verdicts.file(paths.ROOT, name).exists()]
             due = [name for name in judged if not (out and verdicts.file(out, name).exists())]
-            chosen = pick(chosen + due)
-        return cls(chosen, profile or "standard", parameters, in_place)
+            self.notebooks = pick(self.notebooks + due)
+        self._check_parameters()
+        if in_place:
+            self._check_in_place()
 
-    def __post_init__(self) -> None:
+    def _check_parameters(self) -> None:
         own = {name for notebook in self.notebooks for name in defaults(source(notebook))}
         known = sorted({*own, "seed", "repeats", "max_rows", "tables"} - {"profile", "out"})
         for name in self.parameters:
@@ -105,13 +95,11 @@ class Plan:
             if name not in known:
                 raise ValueError(f"unknown parameter {name!r}; choose from {', '.join(known)}")
         given = self.parameters.get
-        self.settings: Settings = settings_of(
+        self.settings = settings_of(
             self.profile, seed=given("seed"), repeats=given("repeats"), max_rows=given("max_rows")
         )
-        self.files = list(bench.own_tables(given("tables"), given("decision")))
+        self.files = bench.own_tables(given("tables"), given("decision"))
         bench.own_algorithms(given("algorithms"))
-        if self.in_place:
-            self._check_in_place()
 
     def _check_in_place(self) -> None:
         if not paths.IN_CHECKOUT:
@@ -146,12 +134,15 @@ class Plan:
                     total += stamp["seconds"] / stamp["settings"]["repeats"] * repeats
         return total
 
-    def open(self, out: Path | None) -> Path:
+    def open(self) -> Path:
         """Make `out`, or a new folder under runs/, the folder of this run."""
-        folder = out or new_folder(Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}-{self.profile}"))
+        folder = self.out or new_folder(
+            Path("runs", f"{datetime.now():%Y-%m-%d-%H%M%S}-{self.profile}")
+        )
         if (folder / MANIFEST).exists() and "format" not in _manifest(folder):
             _upgrade(folder)
-        write(folder / MANIFEST, json.dumps({"format": FORMAT} | asdict(self), indent=1) + "\n")
+        manifest = {key: getattr(self, key) for key in ("notebooks", "profile", "parameters")}
+        write(folder / MANIFEST, json.dumps({"format": FORMAT} | manifest, indent=1) + "\n")
         return folder
 
 

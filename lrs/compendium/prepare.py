@@ -1,11 +1,9 @@
 """The chapters' one way to cut a table, under the parameters `discretizer` and `bins`."""
 
-from lrs.table import cuts
-from lrs.table.columns import numbers
+from lrs.support.messages import known
+from lrs.table.cuts import caim
 from lrs.table.decision_table import DecisionTable
-from lrs.table.encoding import holds_numbers
-
-DISCRETIZERS = ("caim", "caim+1", "equal_frequency")
+from lrs.table.encoding import floats, holds_numbers
 
 
 def cut(raw: DecisionTable, discretizer: str, bins: int = 10) -> DecisionTable:
@@ -13,15 +11,10 @@ def cut(raw: DecisionTable, discretizer: str, bins: int = 10) -> DecisionTable:
 
     "caim+1" is CAIM with one more interval. Only "equal_frequency" looks at `bins`.
     """
-    if discretizer not in DISCRETIZERS:
-        raise ValueError(f"discretizer must be one of {DISCRETIZERS}, not {discretizer!r}")
-    frame = raw.to_frame()
-    names = [name for name in raw.attributes if holds_numbers(frame[name].array)]
+    known(discretizer, ("caim", "caim+1", "equal_frequency"), "discretizer")
+    names = [name for name in raw.attributes if holds_numbers(raw.arrays[name])]
     if discretizer == "equal_frequency":
         return raw.discretize(discretizer, bins, names)
     extra = int(discretizer == "caim+1")
-    points = {
-        name: cuts.caim(numbers(frame[name].array, name), raw.labels, extra=extra).tolist()
-        for name in names
-    }
-    return DecisionTable(frame, raw.decision, cuts=points)
+    cuts = {name: caim(floats(raw.arrays[name]), raw.labels, extra=extra) for name in names}
+    return DecisionTable(raw.raw, raw.decision, cuts=cuts)

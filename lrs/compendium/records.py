@@ -4,6 +4,7 @@ import io
 import json
 import os
 import platform
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
@@ -27,9 +28,8 @@ GUESTS = "guests"  # the option that names a researcher's own algorithms
 def machine() -> dict[str, str]:
     """The versions and the processor that a measurement is made with."""
     info = Path("/proc/cpuinfo")  # platform.processor() is empty on Linux
-    lines = info.read_text().splitlines() if info.exists() else []
-    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    processor = models[0] if models else platform.processor() or platform.machine()
+    model = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
+    processor = model[1] if model else platform.processor() or platform.machine()
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pandas", "numba"))
     return {
         "versions": f"lrs {lrs.__version__}, Python {platform.python_version()}, {libraries}",
@@ -117,36 +117,34 @@ class Record:
     def comparable(self, other: "Record") -> list[str]:
         """The tables that both have under the same settings, repeats and guests aside."""
 
-        def decisive(record: Record, table: str) -> tuple[Any, ...]:
-            settings = record.stamps[table]["settings"]
-            return settings["seed"], settings["max_rows"], settings["options"] | {GUESTS: None}
+        def decisive(stamp: dict) -> dict:
+            settings = stamp["settings"]
+            return settings | {"repeats": None, "options": settings["options"] | {GUESTS: None}}
 
         shared = [table for table in self.stamps if table in other.stamps]
-        return [table for table in shared if decisive(self, table) == decisive(other, table)]
+        return [t for t in shared if decisive(self.stamps[t]) == decisive(other.stamps[t])]
 
     def difference(self, recorded: "Record", table: str) -> str | None:
         """The first deterministic result on a table that is not as recorded, if there is one."""
-        keys, exact = self.about["keys"], self.about["exact"]
-        if absent := [column for column in keys + exact if column not in recorded.cells]:
-            return f"{table}: the record has no column {absent[0]}"
         ours, theirs = (record.stamps[table]["settings"] for record in (self, recorded))
-        repeats = min(ours["repeats"], theirs["repeats"])
+        repeats, guests = min(ours["repeats"], theirs["repeats"]), ours["options"].get(GUESTS, ())
+        keys = self.about["keys"]
 
-        def results(record: Record) -> dict[tuple[str, ...], list[str]]:
-            rows = record._rows(table)
-            rows = rows[~rows[keys].isin(list(ours["options"].get(GUESTS, []))).any(axis=1)]
-            if "repeat" in keys:
-                rows = rows[rows["repeat"].astype(int) < repeats]
-            cells = rows[keys + exact].to_numpy().tolist()
-            return {tuple(row[: len(keys)]): row[len(keys) :] for row in cells}
+        def results(record: Record) -> dict[str, dict]:
+            return {
+                ", ".join([table, *(f"{key}={row.get(key)}" for key in keys)]): row
+                for row in record._rows(table).to_dict("records")
+                if int(row.get("repeat", 0)) < repeats
+                if not any(row.get(key) in guests for key in keys)
+            }
 
         new, old = results(self), results(recorded)
-        for key in new | old:
-            where = ", ".join([table, *map("=".join, zip(keys, key, strict=True))])
-            if key not in new or key not in old:
-                return f"{where}: this row is only in the {'rerun' if key in new else 'record'}"
-            for column, now, then in zip(exact, new[key], old[key], strict=True):
-                if not _same(now, then, column in self.about["text"]):
+        for where in new | old:
+            if where not in new or where not in old:
+                return f"{where}: this row is only in the {'rerun' if where in new else 'record'}"
+            for column in self.about["exact"]:
+                now, then = new[where][column], old[where].get(column, "nothing")
+                if now != then and (column in self.about["text"] or not _close(now, then)):
                     return f"{where}: {column} is {now!r}, but was recorded as {then!r}"
         return None
 
@@ -158,11 +156,9 @@ def _as_text(csv: str) -> pd.DataFrame:
     return pd.read_csv(io.StringIO(csv), dtype=str, keep_default_na=False)
 
 
-def _same(ours: str, theirs: str, text: bool) -> bool:
-    """Counts and text must be equal; the last digits of a float vary with the processor."""
-    if text or ours == theirs or ours.lstrip("-").isdigit() and theirs.lstrip("-").isdigit():
-        return ours == theirs
-    try:
-        return isclose(float(ours), float(theirs), rel_tol=1e-9, abs_tol=1e-12)
-    except ValueError:
-        return False
+def _close(ours: str, theirs: str) -> bool:
+    """Counts must be equal, but the last digits of a float vary with the processor."""
+    with suppress(ValueError):
+        close = isclose(float(ours), float(theirs), rel_tol=1e-9, abs_tol=1e-12)
+        return close and not re.fullmatch(r"[-\d]+", ours + theirs)
+    return False

@@ -5,8 +5,8 @@ import re
 import shlex
 import sys
 import time
-from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,24 +27,14 @@ say = partial(print, flush=True)
 _LINK = re.compile(r"(?<=\]\()[\w./-]+(?=[)#])")  # the path in [text](path#anchor)
 
 
-def reproduce(
-    notebooks: Sequence[str] = (),
-    profile: str | None = None,
-    parameters: dict[str, Any] | None = None,
-    out: Path | None = None,
-    in_place: bool = False,
-) -> bool:
+def reproduce(plan: Plan) -> bool:
     """Do what `lrs reproduce` does. True unless a notebook failed or the results differ."""
-    plan = Plan.of(notebooks, profile, parameters or {}, out, in_place)
+    in_place = plan.in_place
     if in_place and plan.profile == "recorded":
         return all([_redraw(name) for name in plan.notebooks])  # noqa: C419, even after a failure
-    _announce(plan)
-    missing = {} if plan.profile == "recorded" else datasets.ensure(plan.tables(plan.notebooks))
-    for reason in dict.fromkeys(missing.values()):
-        say(f"Missing: {', '.join(name for name in missing if missing[name] == reason)} ({reason})")
-    if in_place:
-        _refuse_missing(list(missing))
-    folder = plan.open(out)
+    if plan.profile != "recorded":
+        _prepare(plan)
+    folder = plan.open()
     resume = f"lrs reproduce --out {shlex.quote(str(folder))}" + " --in-place" * in_place
     say(f"Writing to {folder}")
     try:
@@ -66,14 +56,18 @@ def reproduce(
     return not failed and (equal or in_place)
 
 
-def _announce(plan: Plan) -> None:
-    settings = plan.settings
-    if plan.profile != "recorded":
-        cap = settings.max_rows
-        rows = f"seeded samples of at most {cap:,} rows" if cap else "whole tables"
-        say(f"Profile {plan.profile}: seed {settings.seed}, repeats {settings.repeats}, {rows}")
+def _prepare(plan: Plan) -> None:
+    """Say what will be measured, and download the tables for it."""
+    settings, cap = plan.settings, plan.settings.max_rows
+    rows = f"seeded samples of at most {cap:,} rows" if cap else "whole tables"
+    say(f"Profile {plan.profile}: seed {settings.seed}, repeats {settings.repeats}, {rows}")
     if plan.profile == "paper":
         say(f"Estimate: {plan.seconds() / 3600:.1f} hours for whole tables on the record's machine")
+    missing = datasets.ensure(plan.tables(plan.notebooks))
+    for reason, names in groupby(missing, missing.get):
+        say(f"Missing: {', '.join(names)} ({reason})")
+    if plan.in_place:
+        _refuse_missing(list(missing))
 
 
 def _refuse_missing(tables: list[str]) -> None:
@@ -192,8 +186,4 @@ def _relink(folder: Path) -> None:
 
     for path in here.glob("*.ipynb"):
         if source(path.stem).exists():
-            notebook = nbformat.read(path, as_version=4)
-            for cell in notebook.cells:
-                if cell.cell_type == "markdown":
-                    cell.source = _LINK.sub(mended, cell.source)
-            _save(notebook, path)
+            write(path, _LINK.sub(mended, path.read_text("utf-8")))

@@ -66,7 +66,7 @@ class Run:
         self._notes: dict[str, str] = {}
         self._machines: set[str] = set()
         self._claims: dict[str, tuple[str, str, str]] = {}
-        self._unavailable: dict[str, str] = {}
+        self._downloads = profile != "recorded"
         self._load = cache(datasets.load_dataset)
 
     def measure(
@@ -103,59 +103,48 @@ class Run:
             options[GUESTS] = self._guests
         planned = [t for t in tables if synthetic or t in self.tables]
         planned += list(self.own) if own and not synthetic else []
-        keys = ["repeat", *keys] if repeated else list(keys)
-        layout = {"keys": keys, "exact": list(exact), "repeated": repeated, "synthetic": synthetic}
+        keys = ["repeat", *keys] if repeated else keys
+        committed = Record(paths.ROOT, name)
+        shown = self.recorded and all(
+            stored and stored.options == options for stored in map(committed.settings, planned)
+        )
+        record = Record(None if shown else self.out, name)
+        record.about |= {"keys": keys, "exact": exact, "planned": planned}
+        record.about |= {"repeated": repeated, "synthetic": synthetic, "notebooks": [self.chapter]}
+        record.save()
 
-        def rerun(record: Record, table: str, settings: Settings) -> None:
-            start = time.perf_counter()
-            raw = None if synthetic else self._sample(table, settings)
-            rows = [
-                {"table": table} | ({"repeat": repeat} if repeated else {}) | row
-                for repeat in range(settings.repeats)
-                for row in experiment(table, raw, np.random.default_rng([settings.seed, repeat]))
-            ]
-            # As objects, so that a count stays whole beside a gap.
-            frame = pd.DataFrame(rows, columns=None if rows else ["table", *keys], dtype=object)
-            if frame.duplicated(["table", *keys]).any():
-                raise ValueError(f"the keys of {name} do not identify its rows on {table}")
-            record.about |= layout
-            record.add(table, settings, frame, time.perf_counter() - start)
-
-        record = committed = Record(paths.ROOT, name)
-        stored = [committed.settings(table) for table in planned]
-        if self.recorded and all(settings and settings.options == options for settings in stored):
-            source, checked = "recorded run", [table for table in check if table in planned]
+        if shown:
+            checked = [table for table in check if table in planned]
             for table in checked:
-                again = Record(None, name)
-                rerun(
-                    again, table, Settings(**committed.stamps[table]["settings"] | {"repeats": 1})
-                )
-                if difference := again.difference(committed, table):
+                once = Settings(**committed.stamps[table]["settings"] | {"repeats": 1})
+                self._measure(experiment, record, table, once)
+                if difference := record.difference(committed, table):
                     raise AssertionError(f"{name} is not as recorded. {difference}")
-        else:
-            source, checked, record = f"rerun ({self.profile})", [], Record(self.out, name)
-            record.about |= layout | {"planned": planned, "notebooks": [self.chapter]}
-            record.save()
-            wanted = replace(self.settings, options=options)
-            wanted = wanted if repeated else replace(wanted, repeats=1)
-            if self.profile != "recorded" and not synthetic and not self._unavailable:
-                named = (table for table in planned if table not in self.own)
-                self._unavailable = datasets.ensure(t for t in named if not datasets.is_present(t))
-            for place, table in enumerate(planned, 1):
-                settings = self._settings(table, wanted, max_rows, synthetic)
-                if record.settings(table) == settings:
-                    continue
-                if synthetic or table in self.own or datasets.is_present(table):
-                    self.say(f"{name}: {table} ({place} of {len(planned)})")
-                    rerun(record, table, settings)
-                else:
-                    record.stamps.pop(table, None)
+            frame = self._describe(committed, "recorded run", planned, tables)
+            if checked:
+                print(f"Computed again on {', '.join(checked)}, with equal {', '.join(exact)}.")
+            return frame
 
+        repeats = self.settings.repeats if repeated else 1
+        cap = min(filter(None, (self.settings.max_rows, max_rows)), default=None)
+        wanted = Settings(self.settings.seed, repeats, cap, options)
+        if self._downloads and not synthetic:  # after a failure they are not tried again
+            absent = (t for t in planned if t not in self.own and not datasets.is_present(t))
+            self._downloads = not datasets.ensure(absent)
+        for place, table in enumerate(planned, 1):
+            settings = wanted if synthetic else self._settings(table, wanted)
+            if record.settings(table) == settings:
+                continue
+            if synthetic or table in self.own or datasets.is_present(table):
+                self.say(f"{name}: {table} ({place} of {len(planned)})")
+                self._measure(experiment, record, table, settings)
+            else:
+                record.stamps.pop(table, None)
         present = [table for table in planned if table in record.stamps]
-        self._describe(record, source, present, [t for t in tables if t not in present])
-        if checked:
-            print(f"Computed again on {', '.join(checked)}, with equal {', '.join(exact)}.")
-        return (record if present else committed).frame(present)  # the record has the columns
+        # With no table at all, only the committed record has the columns.
+        return self._describe(
+            record if present else committed, f"rerun ({self.profile})", present, tables
+        )
 
     def describe(self) -> None:
         """Print what the results so far were measured with."""
@@ -200,29 +189,43 @@ class Run:
         if self.out:
             print(f"  {line}", file=sys.__stdout__, flush=True)
 
-    def _settings(self, table: str, wanted: Settings, cap: int | None, synthetic: bool) -> Settings:
+    def _settings(self, table: str, wanted: Settings) -> Settings:
         """What `wanted` comes to on one table. A cap that the table fits under is no cap."""
-        cap = min(filter(None, (wanted.max_rows, cap)), default=None)
-        if synthetic:
-            return replace(wanted, max_rows=cap)
         if table in self.own:  # with a digest, so that an edited file is measured anew
             own = self.own[table]
-            rows, text = len(own), own.to_frame().to_csv() + str(own.decision)
+            rows, text = len(own), own.raw.to_csv() + str(own.decision)
             wanted = replace(wanted, options=wanted.options | {"file": zlib.crc32(text.encode())})
         else:
             rows = datasets.REGISTRY[table].rows
-        return replace(wanted, max_rows=cap if cap and cap < rows else None)
+        return wanted if rows > (wanted.max_rows or 0) else replace(wanted, max_rows=None)
 
-    def _sample(self, table: str, settings: Settings) -> Any:
-        raw = self.own[table] if table in self.own else self._load(table)
-        if not settings.max_rows:
-            return raw
-        random = np.random.default_rng(settings.seed)
-        return raw.take(np.sort(random.choice(len(raw), settings.max_rows, replace=False)))
+    def _measure(
+        self, experiment: Experiment, record: Record, table: str, settings: Settings
+    ) -> None:
+        """Run an experiment on one table, and add its rows to the record."""
+        start, raw, keys = time.perf_counter(), None, ["table", *record.about["keys"]]
+        if not record.about["synthetic"]:
+            raw = self.own[table] if table in self.own else self._load(table)
+            if settings.max_rows:
+                random = np.random.default_rng(settings.seed)
+                raw = raw.take(np.sort(random.choice(len(raw), settings.max_rows, replace=False)))
+        rows = [
+            {"table": table} | ({"repeat": repeat} if record.about["repeated"] else {}) | row
+            for repeat in range(settings.repeats)
+            for row in experiment(table, raw, np.random.default_rng([settings.seed, repeat]))
+        ]
+        # As objects, so that a count stays whole beside a gap.
+        frame = pd.DataFrame(rows, columns=None if rows else keys, dtype=object)
+        if frame.duplicated(keys).any():
+            raise ValueError(f"the keys of {record.name} do not identify its rows on {table}")
+        record.add(table, settings, frame, time.perf_counter() - start)
 
-    def _describe(self, record: Record, source: str, tables: list[str], absent: list[str]) -> None:
+    def _describe(
+        self, record: Record, source: str, present: list, asked: Sequence
+    ) -> pd.DataFrame:
+        """Print how the rows of the tables that are present were made, and give those rows."""
         facts, sampled = [source], []
-        for table in tables:
+        for table in present:
             stamp = record.stamps[table]
             settings = stamp["settings"]
             self._machines.add(f"Measured on {stamp['processor']}; {stamp['versions']}.")
@@ -230,7 +233,9 @@ class Run:
             if settings["max_rows"] and not record.about["synthetic"]:
                 sampled.append(table)
                 cap = settings["max_rows"]
+        absent = [table for table in asked if table not in present]
         notes = [f"Sampled to {cap:,} rows: {', '.join(sampled)}."] if sampled else []
         notes += [f"Missing from this run: {', '.join(absent)}."] if absent else []
         self._notes[record.name] = " ".join(notes)
         print(f"{record.name}: {', '.join(dict.fromkeys(facts))}.", *notes)
+        return record.frame(present)

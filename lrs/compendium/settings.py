@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from lrs.support.messages import known, whole
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -12,12 +14,6 @@ class Settings:
     repeats: int = 1
     max_rows: int | None = None
     options: dict[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        for name, least in (("seed", 0), ("repeats", 1), ("max_rows", 1)):
-            value = getattr(self, name)
-            if value is not None and (type(value) is not int or value < least):
-                raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}")
 
 
 PROFILES = {
@@ -34,7 +30,9 @@ def settings_of(profile: str, **overrides: Any) -> Settings:
     >>> settings_of("quick", seed=7, repeats=None)
     Settings(seed=7, repeats=1, max_rows=3000, options={})
     """
-    if profile not in PROFILES:
-        raise ValueError(f"profile must be one of {', '.join(PROFILES)}, not {profile!r}")
-    given = {name: value for name, value in overrides.items() if value is not None}
-    return replace(PROFILES[profile], **given)
+    given: dict[str, Any] = {
+        name: whole(value, name, 0 if name == "seed" else 1)
+        for name, value in overrides.items()
+        if value is not None
+    }
+    return replace(PROFILES[known(profile, PROFILES, "profile")], **given)

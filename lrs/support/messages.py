@@ -1,7 +1,8 @@
-"""The words of errors that several modules raise."""
+"""The checks of arguments, and the words of errors, that several modules share."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from difflib import get_close_matches
+from numbers import Integral
 from typing import Any
 
 
@@ -16,7 +17,7 @@ def no_such_class(concept: Any, classes: Iterable[Any]) -> str:
     return f"the concept {concept!r} is not a class; the classes are {listed(classes)}"
 
 
-def known(name: Hashable, names: Any, kind: str) -> Hashable:
+def known(name: Hashable, names: Any, kind: str) -> Any:
     """The name if it is among ``names``, or an error that suggests the nearest."""
     if name in names:
         return name
@@ -24,6 +25,13 @@ def known(name: Hashable, names: Any, kind: str) -> Hashable:
     near = get_close_matches(str(name).casefold(), spelt, 1)
     hint = f"did you mean {spelt[near[0]]!r}?" if near else f"choose from {listed(names)}"
     raise ValueError(f"there is no {kind} {name!r}; {hint}")
+
+
+def whole(value: Any, name: str, least: int) -> int:
+    """The value if it is a whole number from ``least`` up, or an error."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}")
+    return int(value)
 
 
 def measurements(names: Sequence[Hashable]) -> str:

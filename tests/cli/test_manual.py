@@ -9,7 +9,6 @@ import pytest
 from lrs import datasets
 from lrs.cli import main
 from lrs.compendium import reproduce
-from lrs.compendium.plan import Plan
 from lrs.support.paths import ROOT
 
 PAGE = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
@@ -28,6 +27,6 @@ def test_a_session_prints_what_the_page_shows(command, tmp_path, monkeypatch, ca
 
 @pytest.mark.parametrize("command", re.findall(f"^{COMMAND}", PAGE, re.MULTILINE))
 def test_a_command_too_long_to_run_here_is_accepted(command, monkeypatch):
-    monkeypatch.setattr(reproduce, "reproduce", lambda *arguments: Plan.of(*arguments).notebooks)
+    monkeypatch.setattr(reproduce, "reproduce", lambda plan: plan.notebooks)
     monkeypatch.setattr(datasets, "ensure", lambda names: {})
     assert main(shlex.split(command)) == 0

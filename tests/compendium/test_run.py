@@ -200,7 +200,7 @@ def test_a_chapter_records_its_verdicts_and_tables(tmp_path):
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda: Run(1, "fast"), "profile must be one of"),
+        (lambda: Run(1, "fast"), "no profile 'fast'"),
         (lambda: Run(1, repeats=0), "repeats must be a whole number from 1"),
         (lambda: Run(1, seed="one"), "seed must be a whole number"),
         (lambda: Run(1, tables="wine,vine"), "no table is called 'vine'"),

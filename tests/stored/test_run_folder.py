@@ -23,9 +23,9 @@ def results(folder):
 
 def test_it_opens_whole_with_the_options_and_columns_of_today(folder):
     before = results(folder)
-    plan = Plan.of([], None, {}, folder, False)
+    plan = Plan([], None, {}, folder, False)
     assert plan.notebooks == pick(["3", "5", "6", "7"])
-    plan.open(folder)
+    plan.open()
     assert results(folder) == before
     for old in Record.all(folder):
         assert old.missing == []
@@ -48,4 +48,4 @@ def test_it_resumes_and_keeps_its_results(folder, capfd):
 def test_a_newer_format_is_refused(folder):
     (folder / "lrs-run.json").write_text(json.dumps({"format": 3}))
     with pytest.raises(ValueError, match="newer lrs"):
-        Plan.of([], None, {}, folder, False)
+        Plan([], None, {}, folder, False)
