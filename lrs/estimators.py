@@ -19,8 +19,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from lrs.induction.learning import learn
 from lrs.induction.rule_list import RuleList
 from lrs.reduction.reducts import reduct
+from lrs.support.messages import known, whole
 from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
-from lrs.table.cuts import equal_frequency
 from lrs.table.decision_table import DecisionTable, Names
 from lrs.table.encoding import arrays
 from lrs.thresholds import Threshold, thresholds
@@ -37,7 +37,7 @@ def _classes(y: Any) -> tuple:
     return labels, classes
 
 
-def _weights(frame: pd.DataFrame, labels: Any, sample_weight: Any, whole: bool = True) -> Any:
+def _weights(frame: pd.DataFrame, labels: Any, sample_weight: Any, counts: bool = True) -> Any:
     """The weights or None, once all three are known to have one length."""
     check_consistent_length(frame, labels, sample_weight)
     if sample_weight is None:
@@ -45,7 +45,7 @@ def _weights(frame: pd.DataFrame, labels: Any, sample_weight: Any, whole: bool =
     weights = column_or_1d(sample_weight, dtype=float)
     if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
         raise ValueError("sample_weight counts rows: finite numbers from 0 up, not all zero")
-    return row_counts(weights, "sample_weight") if whole else weights
+    return row_counts(weights, "sample_weight") if counts else weights
 
 
 class _OnTables(BaseEstimator):
@@ -109,8 +109,7 @@ class _Discretizer(OneToOneFeatureMixin, _Transformer):
     def _fit(self, X: Any, labels: np.ndarray | None, bins: int, sample_weight: Any) -> Self:
         frame = self._frame(X, reset=True)
         weights = _weights(frame, labels, sample_weight)
-        if self.encode not in ("ordinal", "interval"):
-            raise ValueError(f"encode must be 'ordinal' or 'interval', not {self.encode!r}")
+        known(self.encode, ("ordinal", "interval"), "encode")
         asked: Any = self.columns
         if asked is not None:
             asked = list(asked) if pd.api.types.is_list_like(asked) else [asked]
@@ -161,8 +160,7 @@ class EqualFrequencyDiscretizer(_Discretizer):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn ``cuts_``."""
-        equal_frequency(np.empty(0), self.bins)  # checks bins, even if no column is to be cut
-        return self._fit(X, None, self.bins, sample_weight)
+        return self._fit(X, None, whole(self.bins, "bins", 1), sample_weight)
 
 
 class ReductSelector(SelectorMixin, _Transformer):
@@ -221,7 +219,7 @@ class ThreeWayClassifier(ClassifierMixin, _OnTables):
         """Learn the rules and their estimates, which do not depend on α and β."""
         thresholds(self.alpha, self.beta)
         frame, (labels, self.classes_) = self._frame(X, reset=True), _classes(y)
-        weights = _weights(frame, labels, sample_weight, whole=False)
+        weights = _weights(frame, labels, sample_weight, counts=False)
         self.rule_list_ = learn(frame, labels, self.classes_.tolist(), weights)
         self.class_count_ = self.rule_list_.counts.sum(axis=0)
         return self

@@ -1,6 +1,7 @@
 """The thresholds α and β as exact fractions, and the one rule that applies them."""
 
 import math
+from bisect import bisect_left
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Real
@@ -36,15 +37,11 @@ def exact(value: Threshold, name: str) -> Fraction:
 
 @lru_cache(maxsize=256)
 def _nearby(value: float) -> Fraction:
-    return _simplest(Fraction(value) - _SLACK, Fraction(value) + _SLACK)
-
-
-def _simplest(low: Fraction, high: Fraction) -> Fraction:
-    """Follow the continued fractions of the two ends until an integer lies between them."""
-    if math.ceil(low) <= high:
-        return Fraction(math.ceil(low))
-    whole = math.floor(low)
-    return whole + 1 / _simplest(1 / (high - whole), 1 / (low - whole))
+    best = Fraction(value).limit_denominator  # the closest with a denominator up to its argument
+    least = bisect_left(
+        range(10**14), True, 1, key=lambda most: abs(best(most) - Fraction(value)) <= _SLACK
+    )
+    return best(least)
 
 
 def thresholds(alpha: Threshold, beta: Threshold) -> tuple[Fraction, Fraction]:
@@ -80,9 +77,9 @@ def verdicts(inside: np.ndarray, size: np.ndarray, alpha: Fraction, beta: Fracti
     >>> verdicts(np.array([4, 2, 1]), np.array([5, 5, 5]), *thresholds(0.8, 0.2)).tolist()
     [2, 1, 0]
     """
-    found, ratios = (
-        np.empty(len(size), np.uint8),
-        (alpha.as_integer_ratio(), beta.as_integer_ratio()),
+    found = np.empty(len(size), np.uint8)
+    ratios = alpha.as_integer_ratio(), beta.as_integer_ratio()
+    in_slices(
+        lambda some: judge(inside[some], size[some], *ratios, found[some]), len(size), len(size)
     )
-    in_slices(lambda a, b: judge(inside[a:b], size[a:b], *ratios, found[a:b]), len(size), len(size))
     return found

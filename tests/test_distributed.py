@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import lrs
 from lrs import distributed
+from lrs.distributed.cells import Cells
 from tests import plain
 
 
@@ -160,7 +161,7 @@ def test_keys_of_several_words_whose_hashes_all_collide(monkeypatch):
     random = np.random.default_rng(2)
     frame = pd.DataFrame(random.integers(0, 40, (150, 14))).take(random.integers(0, 150, 400))
     frame = frame.assign(d=random.integers(0, 3, 400))
-    monkeypatch.setattr("lrs.distributed.cells.mix", lambda *_: None)
+    monkeypatch.setattr(Cells, "hashes", lambda cells, _: np.zeros(len(cells.labels), np.uint64))
     source = spread(frame, range(40, 400, 40))
     assert_same_regions(distributed.regions(source, "d", 1).compute(), frame, 1)
     found = distributed.reduct(source, "d", sample=2)

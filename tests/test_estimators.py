@@ -180,7 +180,7 @@ def test_an_empty_reduct_still_feeds_the_next_step():
         (CAIMDiscretizer(columns=[0]), [["a"]], [0], "does not hold numbers"),
         (CAIMDiscretizer(columns=["aeg"]), pd.DataFrame({"age": [1]}), [0], "did you mean 'age'"),
         (CAIMDiscretizer(columns=[False, True]), [[1, 2]], [0], "names or positions"),
-        (CAIMDiscretizer(encode="onehot"), [[0]], [0], "'ordinal' or 'interval'"),
+        (CAIMDiscretizer(encode="onehot"), [[0]], [0], "'ordinal', 'interval'"),
         (EqualFrequencyDiscretizer(0), [[0]], None, "bins"),
     ],
 )

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import lrs
 from lrs._engine import threads
 from lrs.reduction import discernibility, exact
-from lrs.reduction.kinds import relabel
+from lrs.reduction.relabelled import Relabelled
 from lrs.support import progress as _progress
 from tests import plain
 
@@ -116,7 +116,7 @@ def test_finds_the_parity_that_greedy_misses(rows, columns, values, hidden):
 def test_a_wide_table_gives_reducts_from_the_start():
     table = lrs.DecisionTable(random_frame(0, 3000, 100, 2))
     search = exact._while_learning(
-        discernibility.DiscernibilityMatrix(relabel(table, "distribution"))
+        discernibility.DiscernibilityMatrix(Relabelled(table, "distribution"))
     )
     found = {tuple(some) for some in islice(search, 50) if some}
     assert len(found) >= 10
@@ -167,7 +167,7 @@ def test_bad_time_limit(limit, error):
 def test_bad_arguments_are_refused_at_the_call(search):
     with pytest.raises(TypeError, match="DecisionTable"):
         search(random_frame(0, 5, 2, 2))
-    with pytest.raises(ValueError, match="preserve must be"):
+    with pytest.raises(ValueError, match="kind to preserve"):
         search(caim("wine"), "positive")
     with pytest.raises(ValueError, match="discretize"):
         search(lrs.load_dataset("wine"))

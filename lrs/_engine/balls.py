@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from lrs._engine.compile import kernel
-from lrs._engine.threads import in_slices
+from lrs._engine.threads import each, workers
 from lrs.support.progress import progress
 
 _EDGE = 1 + 1e-9  # so that rounding cannot push out a point that lies exactly at the radius
@@ -45,9 +45,8 @@ def count_balls(
                 held = points.take(rows, axis=1)
                 leaf = held, np.fmin.reduce(held, 1), np.fmax.reduce(held, 1), weights[rows]
                 work = len(asking) * len(rows)
-                in_slices(
-                    partial(_scan, euclidean, *leaf, queries, found, asking), len(asking), work
-                )
+                batches = np.array_split(asking, workers(work))
+                each(partial(_scan, euclidean, *leaf, queries, found), batches, work)
             elif len(asking):
                 # A gap, in the query or on the lesser side, lets the query go both ways.
                 split = node.split if node.split > _GAP / 4 else np.nan
@@ -74,12 +73,10 @@ def _scan(
     queries: np.ndarray,
     found: np.ndarray,
     asking: np.ndarray,
-    start: int,
-    stop: int,
 ) -> None:
     """Add to ``found`` the weight of each query's ball within one leaf, column by column."""
     squared, weight = np.zeros(len(weights)), weights.sum()
-    for q in asking[start:stop]:
+    for q in asking:
         farthest = 0.0
         for c in range(len(points)):
             gap = max(queries[c, q] - low[c], high[c] - queries[c, q])

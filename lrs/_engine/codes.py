@@ -47,7 +47,7 @@ def from_text(chunks: pa.ChunkedArray) -> Column:
     """The codes of texts. Null has one of its own."""
     chunks = chunks.cast(pa.large_string())
     text = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
-    valid, offsets, data = text.buffers()
+    _, offsets, data = text.buffers()
     if not data or data.size < 8:
         return _by_arrow(text)
     offsets = read_only(np.frombuffer(offsets, int64, len(text) + 1, 8 * text.offset))
@@ -60,22 +60,12 @@ def from_text(chunks: pa.ChunkedArray) -> Column:
         return _by_arrow(text)
     codes = codes.astype(np.min_scalar_type(-count - 1))
     if text.null_count:
-        codes *= np.unpackbits(np.asarray(valid).view("u1"), bitorder="little")[text.offset :][
-            : len(text)
-        ]
+        codes *= np.asarray(text.is_valid())
     return from_integers(codes)
 
 
 def _by_arrow(values: pa.Array) -> Column:
     return from_integers(values.dictionary_encode("encode").indices.to_numpy())
-
-
-def numbered(column: Column) -> tuple[np.ndarray, np.ndarray]:
-    """The code of each row, and for each code a row that has it, or -1."""
-    codes = np.empty(len(column.values), np.int32)
-    example = np.full(column.largest + 1, -1, np.int32)
-    _number(column.values, column.low, codes, example)
-    return codes, example
 
 
 @kernel
@@ -85,11 +75,13 @@ def code_of(value: float, low: int) -> int:
 
 
 @kernel
-def _number(values: np.ndarray, low: int, codes: np.ndarray, example: np.ndarray) -> None:
-    """``codes[:] = code_of(values)`` and ``example[codes] = arange(len(codes))``."""
-    for row in range(len(values)):
-        codes[row] = code = code_of(values[row], low)
+def numbered(values: np.ndarray, low: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
+    """The code of each row of a column, and for each code a row that has it, or -1."""
+    codes, example = np.empty(len(values), np.int32), np.full(largest + 1, -1, np.int32)
+    for row, value in enumerate(values):
+        codes[row] = code = code_of(value, low)
         example[uint64(code)] = row
+    return codes, example
 
 
 @kernel

@@ -5,8 +5,6 @@ from numpy import int64, uint64
 
 from lrs._engine.compile import kernel
 
-_COUNTER = np.dtype([("current", int64), ("largest", int64)], align=True)
-
 
 def tally(group: np.ndarray, length: int, weights: np.ndarray | None = None) -> np.ndarray:
     """The weight of each of ``length`` groups."""
@@ -32,67 +30,53 @@ def _count(
         counts[granule[row], np.uint32(classes[row])] += 1 if weights is None else weights[row]
 
 
+@kernel
 def purity(granule: np.ndarray, classes: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """For each of ``length`` granules, one of its classes, and whether it has several."""
-    example, mixed = np.full(length, -1, np.int32), np.zeros(length, bool)
-    _compare(granule, classes, example, mixed)
-    return example, mixed
-
-
-@kernel
-def _compare(granule: np.ndarray, classes: np.ndarray, last: np.ndarray, mixed: np.ndarray) -> None:
-    """Mark the granules in which a row's class differs from that of the last one before it."""
-    for row in range(len(granule)):
-        g = granule[row]
+    last, mixed = np.full(length, -1, np.int32), np.zeros(length, np.bool_)
+    for row, g in enumerate(granule):
         mixed[g] |= (last[g] >= 0) & (last[g] != classes[row])
         last[g] = classes[row]
+    return last, mixed
 
 
 @kernel
-def outvoted(
-    granule: np.ndarray, labels: np.ndarray, weights: np.ndarray, order: np.ndarray
+def majorities(
+    granule: np.ndarray, weights: np.ndarray, order: np.ndarray, ends: np.ndarray
 ) -> int:
-    """The weight of the rows outside their granule's most frequent label.
+    """A summary's ``largest.sum()``, given the ``order`` of the rows by label and where each ends.
 
-    This is a summary's ``(sizes - largest).sum()``. A search under a tolerance asks for it once per
-    attribute, and would take up to 40% longer with summaries. The rows come in the ``order`` of
-    their labels. A granule's count of the label in hand is stored on top of the weight of all
-    earlier labels, so it needs no clearing.
+    A search under a tolerance asks for it once per attribute, and takes twice as long with
+    summaries.
     """
-    counters = np.zeros(granule.max() + 1, _COUNTER)
-    total = earlier = majorities = label = 0
-    for row in order:
-        if labels[row] != label:
-            label, earlier = labels[row], total
-        counter, total = counters[granule[row]], total + weights[row]
-        counter.current = max(counter.current, earlier) + weights[row]
-        gain = max(counter.current - earlier - counter.largest, 0)
-        counter.largest, majorities = counter.largest + gain, majorities + gain
-    return total - majorities
+    count = np.zeros(granule.max() + 1, np.int64)
+    largest, start = np.zeros_like(count), 0
+    for end in ends:
+        for row in order[start:end]:
+            g = granule[row]
+            count[g] += weights[row]
+            largest[g] = max(largest[g], count[g])
+        for row in order[start:end]:
+            count[granule[row]] = 0
+        start = end
+    return largest.sum()
 
 
-def order_by(keys: np.ndarray) -> np.ndarray:
-    """A stable argsort of small non-negative integers, in linear time."""
-    return counting_sort(keys.astype(np.uint32), 0, -1, int(keys.max(initial=0)) + 1)[0]
-
-
+@kernel
 def counting_sort(
     keys: np.ndarray, shift: int, top: int, values: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A stable argsort by ``keys >> shift & top``, and where each of its ``values`` ends."""
+    """A stable argsort by ``keys >> shift & top``, and where each of its ``values`` ends.
+
+    Count each value, sum the counts into the places where they begin, and deal out the rows.
+    """
     order, places = np.empty(len(keys), np.uint32), np.zeros(values + 1, np.uint32)
-    _sort(keys, shift, top, places, order)
-    return order, places[:-1]
-
-
-@kernel
-def _sort(keys: np.ndarray, shift: int, top: int, places: np.ndarray, order: np.ndarray) -> None:
-    """Count each value, sum the counts into the places where they begin, and deal out the rows."""
-    for row in range(len(keys)):
-        places[uint64((int64(keys[row]) >> shift & top) + 1)] += 1
+    for key in keys:
+        places[uint64((int64(key) >> shift & top) + 1)] += 1
     for code in range(1, len(places)):
         places[code] += places[code - 1]
-    for row in range(len(keys)):
-        value = uint64(int64(keys[row]) >> shift & top)
+    for row, key in enumerate(keys):
+        value = uint64(int64(key) >> shift & top)
         place = places[value]
         order[place], places[value] = row, place + 1
+    return order, places[:-1]

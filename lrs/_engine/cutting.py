@@ -1,38 +1,10 @@
-"""Where to cut a sorted column: into bins of equal frequency, or by CAIM."""
+"""Where to cut a sorted column by CAIM."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from lrs._engine.compile import kernel
-
-
-@kernel
-def even_cuts(counts: np.ndarray, bins: int) -> np.ndarray:
-    """After which distinct values to cut, given how many rows each has."""
-    # A value that overfills a bin counts as just one bin, and the others share the rest evenly.
-    share, heavy = counts.sum() / bins, 0
-    while True:
-        light = found = 0
-        for count in counts:
-            if count > share:
-                found += 1
-            else:
-                light += count
-        if found <= heavy:
-            break
-        share, heavy = light / (bins - found), found
-    cuts = np.empty(bins - 1, np.int64)
-    last, filled = -1, 0.0
-    for cut in range(bins - 1):
-        earliest, latest = last + 1, len(counts) - bins + cut
-        while last < latest:
-            count = min(counts[last + 1], share)
-            if last >= earliest and filled + count / 2 >= (cut + 1) * share:
-                break
-            last, filled = last + 1, filled + count
-        cuts[cut] = last
-    return cuts
 
 
 class _Rows(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import int64, uint32, uint64
 
-from lrs._engine.compile import kernel, prefetch
+from lrs._engine.compile import kernel
 from lrs._engine.threads import each, workers
 
 _BLOCK = 256  # rows hashed at a time
@@ -39,14 +39,12 @@ def first_equal(words: np.ndarray, masks: np.ndarray) -> np.ndarray:
     length, used = words.shape[1], masks.nonzero()[0]
     if len(used) == 0:
         return np.zeros(length, uint32)
-    first = np.empty(length, uint32)
     mask = int(masks[used[0]])
     shift = (mask & -mask).bit_length() - 1
     if len(used) == 1 and mask >> shift < 4 * length + 4096:  # key as address: 2.5 times as fast
-        slots = np.zeros((mask >> shift) + 1, uint32)
-        _address(words[used[0]], uint64(mask), uint64(shift), slots, first)
-    else:
-        _group(words, masks, first, _NO_LABELS)
+        return _address(words[used[0]], shift, mask >> shift)
+    first = np.empty(length, uint32)
+    _group(words, masks, first, _NO_LABELS)
     return first
 
 
@@ -77,27 +75,21 @@ def _group(words: np.ndarray, masks: np.ndarray, first: np.ndarray, labels: np.n
     return bool(stop[0])
 
 
-def number(first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number the granules from 0: each row's granule, and each granule's first row."""
-    granule, leaders = np.empty_like(first), np.empty_like(first)
-    return granule, leaders[: _number(first, granule, leaders)]
-
-
 def number_columns(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """``number`` for keys that are whole columns of words."""
     return number(first_equal(words, np.bitwise_or.reduce(words, axis=1)))
 
 
 @kernel
-def _address(
-    keys: np.ndarray, mask: uint64, shift: uint64, slots: np.ndarray, first: np.ndarray
-) -> None:
-    """``first_equal`` for one word, where each key ``(keys & mask) >> shift`` has its own slot."""
-    for row in range(len(first)):
-        key = (keys[row] & mask) >> shift
+def _address(keys: np.ndarray, shift: int, top: int) -> np.ndarray:
+    """``first_equal`` for one word, where each key ``keys >> shift & top`` has its own slot."""
+    first, slots = np.empty(len(keys), uint32), np.zeros(top + 1, uint32)
+    for row, word in enumerate(keys):
+        key = uint64(int64(word) >> shift & top)
         if slots[key] == 0:
             slots[key] = row + 1
         first[row] = slots[key] - 1
+    return first
 
 
 @kernel
@@ -118,7 +110,7 @@ def _insert(table: _HashTable, first: np.ndarray, labels: np.ndarray, stop: np.n
         probes = block[: _hash(table, at, hashes[: len(first) - at], block)]
         seen += len(probes)
         if len(slots) > 2**17:  # too large for the cache
-            _prefetch(table, probes, 8 * entered < 7 * seen)
+            hashes[0] = _prefetch(table, probes, 8 * entered < 7 * seen)
         for probe in probes:
             row, place, tag = probe.row, probe.place, probe.tag
             leader = row
@@ -159,14 +151,19 @@ def _hash(table: _HashTable, start: int, hashes: np.ndarray, probes: np.ndarray)
 
 
 @kernel
-def _prefetch(table: _HashTable, probes: np.ndarray, rows_repeat: bool) -> None:
-    """Ask memory for the slots of a block, and the rows in them, before waiting for any."""
+def _prefetch(table: _HashTable, probes: np.ndarray, rows_repeat: bool) -> int:
+    """Read the slots of a block, and the rows in them, so that memory fetches many at once.
+
+    The sum means nothing, but without it the compiler would drop the reads.
+    """
+    total = 0
     for probe in probes:
-        prefetch(table.slots, probe.place)
+        total += table.slots[probe.place]
     for word in range(len(table.masks)):
         if rows_repeat and table.masks[word]:
             for probe in probes:
-                prefetch(table.words[word], table.slots[probe.place] & table.row_bits)
+                total += int64(table.words[word, (table.slots[probe.place] & table.row_bits) - 1])
+    return total
 
 
 @kernel
@@ -179,12 +176,12 @@ def _equal(table: _HashTable, row: int, other: int) -> bool:
 
 
 @kernel
-def _number(first: np.ndarray, granule: np.ndarray, leaders: np.ndarray) -> int:
-    """``leaders, granule = np.unique(first, return_inverse=True)``. Gives their number."""
-    count = 0
-    for row in range(len(first)):
+def number(first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the granules from 0: each row's granule, and each granule's first row."""
+    granule, leaders, count = np.empty_like(first), np.empty_like(first), 0
+    for row, leader in enumerate(first):
         # Each row is written down as a leader, and put right if it is none: that needs no branch.
         granule[row], leaders[count] = count, row
-        granule[row] = granule[first[row]]
-        count += first[row] == row
-    return count
+        granule[row] = granule[leader]
+        count += leader == row
+    return granule, leaders[:count]

@@ -5,6 +5,7 @@ A set of attributes is then a mask, and two rows agree on it when their masked w
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,9 @@ from lrs._engine.compile import kernel
 from lrs._engine.granules import first_equal, number
 from lrs._engine.threads import in_slices
 
-Attributes = Sequence[int] | np.ndarray  # positions of columns
+Attributes = Sequence[int]  # positions of columns
 _FIELD = np.dtype([(name, np.int64) for name in ("word", "shift", "top", "largest")], align=True)
 NO_FIELD = np.zeros(1, _FIELD)[0]  # every row has the code 0
-_CHUNK = 2**17  # rows whose words stay in cache while their columns stream past: 7% faster
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +25,23 @@ class Packed:
 
     words: np.ndarray
     fields: np.ndarray
-    most_values: int  # that any field has room for
 
     def __len__(self) -> int:
         return self.words.shape[1]
+
+    def __sizeof__(self) -> int:
+        """Dask's workers decide by this what to spill."""
+        return self.words.nbytes
 
     @property
     def tops(self) -> np.ndarray:
         """The largest code that each field has room for: 0 if the attribute is constant."""
         return self.fields["top"].view(np.uint64)
+
+    @cached_property
+    def most_values(self) -> int:
+        """The most codes that any field has room for."""
+        return int(self.tops.max(initial=0)) + 1
 
     def varying(self, attributes: Attributes) -> list[int]:
         """Those of the attributes that are not constant."""
@@ -47,9 +55,13 @@ class Packed:
         np.bitwise_or.at(masks, fields["word"], fields["top"] << fields["shift"])
         return masks.view(np.uint64)
 
+    def first(self, attributes: Attributes) -> np.ndarray:
+        """For each row, the first row of its granule."""
+        return first_equal(self.words, self.masks(attributes))
+
     def granules(self, attributes: Attributes) -> tuple[np.ndarray, np.ndarray]:
         """Each row's granule, numbered from 0, and each granule's first row."""
-        return number(first_equal(self.words, self.masks(attributes)))
+        return number(self.first(attributes))
 
     def codes(self, attribute: int) -> np.ndarray:
         """The codes of one attribute."""
@@ -58,7 +70,7 @@ class Packed:
 
     def take(self, rows: np.ndarray) -> "Packed":
         """The given rows."""
-        return Packed(self.words.take(rows, 1), self.fields, self.most_values)
+        return Packed(self.words.take(rows, 1), self.fields)
 
     def narrowed(self) -> "Packed":
         """The same granules, with codes small enough to index an array as long as the table."""
@@ -83,16 +95,13 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
         shift += bits
     words = np.zeros((word + 1, length), np.uint64)
 
-    def fill(start: int, stop: int) -> None:
-        for first in range(start, stop, _CHUNK):
-            rows = slice(first, min(first + _CHUNK, stop))
-            for (values, low, largest), (word, shift, _, _) in zip(columns, fields, strict=True):
-                if largest:
-                    _fill(words[word, rows], values[rows], low, shift)
+    def fill(rows: slice) -> None:
+        for (values, low, largest), (word, shift, _, _) in zip(columns, fields, strict=True):
+            if largest:
+                _fill(words[word, rows], values[rows], low, shift)
 
     in_slices(fill, length, length)
-    most_values = max((top for _, _, top, _ in fields), default=0) + 1
-    return Packed(words, np.array(fields, np.uint64).ravel().view(_FIELD), most_values)
+    return Packed(words, np.array(fields, np.uint64).ravel().view(_FIELD))
 
 
 @kernel

@@ -84,7 +84,7 @@ class Partition:
         return self._arranged(*part.split(first, 0, 2 ** len(first).bit_length() - 1, drop_pure))
 
     def _sorted(self, part: Part) -> Shard:
-        return Shard.of(part, self.drop_pure)[0] if isinstance(part, Runs) else part
+        return Shard.of(part, self.drop_pure) if isinstance(part, Runs) else part
 
     def _arranged(self, part: Part, sizes: Sizes) -> Arranged:
         """Sort runs that have become short, and cut a long shard into several parts."""
@@ -95,9 +95,7 @@ class Partition:
         part = self._sorted(part)
         if sizes.length <= (longest := max(SHARD, self.packed.most_values)):
             return [part], sizes
-        # In a skewed table, some of the pieces are still large granules: as runs, up to 20% faster.
-        pieces = part.cut(longest // 2)
-        return [piece.as_runs(self._least_room(piece)) or piece for piece in pieces], sizes
+        return list(part.cut(longest // 2)), sizes
 
     def _least_room(self, part: Part) -> int:
         """The least room with which runs are quicker than a shard."""

@@ -44,22 +44,16 @@ class Runs(NamedTuple):
 
     def split(self, field: Any, drop_pure: bool) -> tuple["Runs", Sizes]:
         """Split every granule by the values of a field."""
-        cells = np.zeros((field["top"] + 1) * len(self.last), self.weights.dtype)
-        run, last = np.empty_like(self.run), np.zeros(len(cells), np.bool_)
-        count, heaviest, sizes = _split(self, field, drop_pure, cells, run, last)
-        runs = Runs(self.words, self.weights, run, last[: count + 1], heaviest)
-        return runs.where(run > 0) if 2 * sizes.length < len(run) else runs, sizes
+        runs, sizes = _split(self, field, drop_pure)
+        return runs.where(runs.run > 0) if 2 * sizes.length < len(runs.run) else runs, sizes
 
 
 @kernel
-def _split(
-    old: Runs, field: Any, drop_pure: bool, cells: np.ndarray, run: np.ndarray, last: np.ndarray
-) -> tuple[int, int, Sizes]:
-    """Fill the new ``run`` and ``last``: each (value, old run) that has rows becomes a run.
-
-    Gives the number of runs, the weight of the heaviest granule, and the sizes.
-    """
+def _split(old: Runs, field: Any, drop_pure: bool) -> tuple[Runs, Sizes]:
+    """Each (value, old run) that has rows becomes a run."""
     keys, shift, top, width = old.words[field.word], field.shift, field.top, len(old.last)
+    run, cells = np.empty_like(old.run), np.zeros((top + 1) * width, old.weights.dtype)
+    last = np.zeros(len(cells), np.bool_)
     for row in range(len(run)):  # weigh the cells
         run[row] = cell = uint64((int64(keys[row]) >> shift & top) * width + old.run[row])
         cells[cell] += old.weights[row]
@@ -84,4 +78,5 @@ def _split(
     for row in range(len(run)):  # tell the rows
         run[row] = number = cells[run[row]]
         length += number > 0
-    return count, heaviest, Sizes(length, weight, errors)
+    new = Runs(old.words, old.weights, run, last[: count + 1], heaviest)
+    return new, Sizes(length, weight, errors)

@@ -47,6 +47,8 @@ class Formula(NamedTuple):
 @cache
 def formula_of(name: str, bits: int) -> Formula:
     """A heuristic, for a table whose total weight has so many bits."""
+    if name == "pairs" and bits > 32:
+        raise ValueError("pairs can be counted in fewer than 2**32 rows only")
     # x log x is kept in fixed point, with all the digits that the largest sum allows.
     unit = 2.0 ** (62 - bits - bits.bit_length()) if name == "entropy" else 1.0
     terms = np.zeros(min(LIGHT, 2**bits), int64)
@@ -84,7 +86,7 @@ def _term(x: int, terms: np.ndarray, unit: float | None) -> int:
 
 
 def score(
-    part: Runs | Shard, fields: np.ndarray, values: int, formula: Formula, costs: np.ndarray
+    formula: Formula, values: int, part: Runs | Shard, fields: np.ndarray, costs: np.ndarray
 ) -> None:
     """Add to ``costs`` that of each field on these rows. None has more than so many values."""
     done = 0  # the fields with up to so many values are scored
@@ -95,7 +97,7 @@ def score(
         _score_runs(part, fields, done, window, *formula, costs)
         if fields["top"].max() < done:
             return
-        part = Shard.of(part, drop_pure=True)[0]
+        part = Shard.of(part, drop_pure=True)
     terms, unit, majority = formula
     if (light := part.heaviest < LIGHT) and not done:
         _score_narrow(part, fields, terms, majority, np.zeros(1, _QUADS)[0], costs)

@@ -23,7 +23,7 @@ class Shard(NamedTuple):
     heaviest: int  # no granule weighs more
 
     @classmethod
-    def of(cls, runs: Runs, drop_pure: bool) -> tuple["Shard", Sizes]:
+    def of(cls, runs: Runs, drop_pure: bool) -> "Shard":
         """The rows, sorted by their runs."""
         words, weights, run, last, heaviest = runs
         row = np.dtype([(name, weights.dtype) for name in ("weight", "granule", "run")], align=True)
@@ -32,18 +32,7 @@ class Shard(NamedTuple):
         rows["weight"], rows["granule"], rows["run"] = weights, granule.take(run), run
         order, ends = counting_sort(run, 0, -1, len(last))
         order = order[ends[0] :]  # without run 0
-        return cls(words, rows, heaviest)._regrouped(order, ends[-1:] - ends[0], drop_pure)
-
-    def as_runs(self, room: int) -> Runs | None:
-        """The rows with their runs numbered, if those are few enough to leave so much room."""
-        words, rows, heaviest = self
-        begins = np.append(True, rows["run"][1:] != rows["run"][:-1])
-        if room * (np.count_nonzero(begins) + 1) > len(rows):
-            return None
-        granule = rows["granule"][begins]
-        last = np.concatenate([[False], granule[1:] != granule[:-1], [True]])
-        runs = Runs(words, rows["weight"].copy(), begins.cumsum(dtype=uint32), last, heaviest)
-        return runs if runs.room() >= room else None
+        return cls(words, rows, heaviest)._regrouped(order, ends[-1:] - ends[0], drop_pure)[0]
 
     def split(
         self, keys: np.ndarray, shift: int, top: int, drop_pure: bool
@@ -52,42 +41,34 @@ class Shard(NamedTuple):
 
         The sort is stable, so each part of an old granule stays together, with its runs in order.
         """
-        return self._regrouped(*counting_sort(keys, shift, top, top + 1), drop_pure)
+        order, ends = counting_sort(keys, shift, top, top + 1)
+        return self._regrouped(order, ends, drop_pure)
 
     def _regrouped(
         self, order: np.ndarray, ends: np.ndarray, drop_pure: bool
     ) -> tuple["Shard", Sizes]:
-        rows, kept = np.empty_like(self.rows), np.empty(len(order), np.intp)
-        heaviest, sizes = _regroup(self.rows, order, ends, drop_pure, rows, kept)
-        words = self.words.take(kept[: sizes.length], 1, mode="wrap")  # which checks no bounds
-        return Shard(words, rows[: sizes.length], heaviest), sizes
+        rows, kept, heaviest, sizes = _regroup(self.rows, order, ends, drop_pure)
+        # The mode "wrap" checks no bounds.
+        return Shard(self.words.take(kept, 1, mode="wrap"), rows, heaviest), sizes
 
     def cut(self, length: int) -> Iterator["Shard"]:
-        """Shards of about this many rows. A granule of twice as many gets one to itself."""
+        """Shards of whole granules, with about this many rows each."""
         words, rows, heaviest = self
         granule = rows["granule"].copy()
-        marks = granule[::length]
-        ends = granule.searchsorted(marks[1:][marks[1:] == marks[:-1]], "right")
-        cuts = sorted({*granule.searchsorted(marks).tolist(), *ends.tolist(), len(rows)})
+        cuts = sorted({*granule.searchsorted(granule[::length]).tolist(), len(rows)})
         for a, b in pairwise(cuts):  # a granule weighs the step to the next one
             weight = np.diff(granule[a : b + 1]).max() if b < len(rows) else heaviest
             yield Shard(words[:, a:b].copy(), rows[a:b], int(weight))
 
 
 @kernel
-def _regroup(
-    rows: np.ndarray,
-    order: np.ndarray,
-    ends: np.ndarray,
-    drop_pure: bool,
-    out: np.ndarray,
-    kept: np.ndarray,
-) -> tuple[int, Sizes]:
-    """``out[:] = rows[order]``, with granules and runs named anew, and also broken at the ``ends``.
+def _regroup(rows: np.ndarray, order: np.ndarray, ends: np.ndarray, drop_pure: bool) -> tuple:
+    """``rows[order]``, with granules and runs named anew, and also broken at the ``ends``.
 
-    Rows of pure granules may be dropped: ``kept`` says where the others came from. Gives the weight
+    Rows of pure granules may be dropped. So it also gives where the others came from, the weight
     of the heaviest granule, and the sizes.
     """
+    out, kept = np.empty_like(rows), np.empty(len(order), np.intp)
     heaviest = length = weight = errors = read = 0
     start = granule = run = majority = 0  # of the granule in hand
     for end in ends:
@@ -107,4 +88,4 @@ def _regroup(
                     heaviest = max(heaviest, weight - granule)
                     start, granule, majority = length, weight, 0
                 run = weight
-    return heaviest, Sizes(length, weight, errors)
+    return out[:length], kept[:length], heaviest, Sizes(length, weight, errors)

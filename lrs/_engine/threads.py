@@ -10,12 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any
 
 from numba import config
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # numba's setting, which follows NUMBA_NUM_THREADS and which joblib lowers in its workers.
 THREADS = min(config.NUMBA_NUM_THREADS, 16)  # type: ignore[attr-defined]
@@ -49,36 +46,32 @@ def workers(work: int) -> int:
     return 1 if _alone.get() else max(1, min(THREADS, work // GRAIN))
 
 
-def each(function: Callable[[Item], Result], items: Sequence[Item], work: int) -> list[Result]:
+def each(function: Callable, items: Sequence, work: int) -> list:
     """``[function(item) for item in items]``, shared among the threads that ``work`` deserves."""
     count = min(workers(work), len(items))
     if count <= 1:
         return [function(item) for item in items]
-    waiting = list(enumerate(items))[::-1]
-    results: dict[int, Result] = {}
+    waiting, results = iter(range(len(items))), [None] * len(items)
 
     def drain() -> None:
-        while True:
-            try:
-                position, item = waiting.pop()
-            except IndexError:
-                return
-            results[position] = function(item)
+        for position in waiting:
+            results[position] = function(items[position])
 
     helpers = [_pool().submit(drain) for _ in range(count - 1)]
     try:
         drain()
     finally:
-        waiting.clear()  # after an error or Ctrl-C the helpers stop too
+        list(waiting)  # after an error or Ctrl-C the helpers stop too
     for helper in helpers:
         if not helper.cancel():  # never wait for one that a busy pool has not started
             helper.result()
-    return [results[position] for position in range(len(items))]
+    return results
 
 
-def in_slices(function: Callable[[int, int], Result], length: int, work: int) -> list[Result]:
-    """Call ``function(start, stop)`` on one slice of ``range(length)`` per thread."""
-    count = max(1, min(workers(work), length))
-    return each(
-        lambda i: function(length * i // count, length * (i + 1) // count), range(count), work
-    )
+def in_slices(function: Callable[[slice], Any], length: int, work: int, most: int = 2**17) -> None:
+    """Call ``function`` on slices of ``range(length)``: one per thread, or of the ``most`` items.
+
+    That many rows stay in the cache while a table's columns stream past, which saves 7%.
+    """
+    step = min(length // workers(work) + 1, most)
+    each(function, [slice(at, at + step) for at in range(0, length, step)], work)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lrs._engine.compile import kernel, product_at_least
+from lrs._engine.bits import product_at_least
+from lrs._engine.compile import kernel
 
 REJECT, DEFER, ACCEPT = 0, 1, 2
 Ratio = tuple[int, int]  # numerator and denominator

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from lrs._engine.counting import class_table, tally
-from lrs._engine.granules import first_equal
 from lrs._engine.threads import in_slices
 from lrs._engine.verdicts import place
 from lrs.approximation.relations import Relation, Space
@@ -20,7 +19,7 @@ NEGATIVE, BOUNDARY, POSITIVE = 0, 1, 2
 REGIONS = ("negative", "boundary", "positive")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class Regions:
     """A partition of the rows. Each array has one entry per row, in the table's order."""
 
@@ -64,7 +63,8 @@ class Regions:
     @property
     def sizes(self) -> dict[str, int]:
         """How many rows each region holds, counted with their weights."""
-        return region_sizes(self.region, self.weights)
+        sizes = tally(self.region, 3, self.weights).tolist()
+        return {REGIONS[code]: sizes[code] for code in (POSITIVE, BOUNDARY, NEGATIVE)}
 
     def to_frame(self) -> pd.DataFrame:
         """Whether each row is in the concept, and its region."""
@@ -98,8 +98,7 @@ def regions(
     positions = checked(table).positions(attributes, uncut=relation is not None)
     names, mask = tuple(table.attributes[position] for position in positions), table.mask(concept)
     if relation is None:
-        first = first_equal(table.packed.words, table.packed.masks(positions))
-        region = row_regions(first, mask, table.weights, alpha, beta)
+        region = row_regions(table.packed.first(positions), mask, table.weights, alpha, beta)
     else:
         region = Space(table, relation, names).regions(mask, alpha, beta)
     return Regions(
@@ -117,14 +116,8 @@ def row_regions(
     """NEGATIVE, BOUNDARY or POSITIVE for each row, given each row's granule."""
     verdict = granule_verdicts(granule, mask, weights, alpha, beta)
     region, length = np.empty(len(granule), np.uint8), len(granule)
-    in_slices(lambda a, b: place(verdict, granule[a:b], mask[a:b], region[a:b]), length, length)
+    in_slices(lambda rows: place(verdict, granule[rows], mask[rows], region[rows]), length, length)
     return region
-
-
-def region_sizes(region: np.ndarray, weights: np.ndarray | None) -> dict[str, int]:
-    """The weight of each region, positive first."""
-    sizes = tally(region, 3, weights).tolist()
-    return {REGIONS[code]: sizes[code] for code in (POSITIVE, BOUNDARY, NEGATIVE)}
 
 
 def granule_verdicts(

@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from dask.sizeof import sizeof
+import pandas as pd
 
 from lrs._engine.packing import Attributes, Packed
-from lrs._engine.recoding import mix
 
 
 class Cells(NamedTuple):
@@ -28,16 +27,10 @@ class Cells(NamedTuple):
 
     def hashes(self, attributes: Attributes) -> np.ndarray:
         """A hash of each key. It routes and samples, and never decides what is equal."""
-        hashes = np.zeros(len(self.packed), np.uint64)
-        for words, mask in zip(self.packed.words, self.packed.masks(attributes), strict=True):
-            mix(words, mask, hashes)
+        hashes = np.zeros(1, np.uint64)
+        for words in self.keys(attributes):
+            hashes = pd.util.hash_array(words ^ hashes)
         return hashes
-
-
-@sizeof.register(Packed)
-def _packed_bytes(packed: Packed) -> int:
-    """Workers decide by this what to spill."""
-    return packed.words.nbytes
 
 
 def narrow(numbers: np.ndarray) -> np.ndarray:

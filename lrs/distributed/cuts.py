@@ -7,6 +7,7 @@ import dask.dataframe as dd
 import pandas as pd
 
 from lrs.distributed.partitions import schema_of
+from lrs.support.messages import whole
 from lrs.table.decision_table import Cuts, DecisionTable, Names
 
 
@@ -22,8 +23,7 @@ def sampled_cuts(
 ) -> Cuts:
     """The cuts that ``DecisionTable.discretize`` finds on about ``sample`` random rows."""
     schema_of(frame, decision, weights, columns)
-    if not isinstance(sample, int) or sample < 1:
-        raise ValueError(f"sample is a number of rows from 1 up, not {sample!r}")
+    whole(sample, "sample", 1)
     length = len(frame)
     rows = frame if length <= sample else frame.sample(frac=sample / length, random_state=seed)
     return DecisionTable(rows.compute(), decision, weights).discretize(method, bins, columns).cuts

@@ -17,8 +17,7 @@ from dask.task_spec import TaskRef
 
 from lrs._engine.codes import Column, from_integers
 from lrs._engine.counting import tally
-from lrs._engine.packing import Packed, pack
-from lrs._engine.recoding import find_examples, recode
+from lrs._engine.packing import pack
 from lrs._engine.threads import one_thread
 from lrs.distributed.cells import Cells, narrow, split
 from lrs.distributed.graph import Graph
@@ -41,7 +40,7 @@ class Schema(NamedTuple):
 class Encoded(NamedTuple):
     """The cells of a partition: its distinct rows, decision included, in codes of its own."""
 
-    packed: Packed
+    codes: list[np.ndarray]
     counts: np.ndarray
     dictionary: Dictionary
     checksum: str  # of the cells, in their order
@@ -76,15 +75,14 @@ def encoded(part: pd.DataFrame, schema: Schema) -> tuple[np.ndarray, Encoded]:
     values = arrays(part)
     packed = pack([_column(values[name], name) for name in schema.columns], len(part))
     cell, leaders = packed.granules(range(len(schema.columns)))
-    distinct, dictionary = packed.take(leaders).narrowed(), []
-    for name, (word, shift, top, _) in zip(schema.columns, distinct.fields.tolist(), strict=True):
-        example = np.zeros(top + 1 if len(part) else 0, np.intp)  # unused codes repeat a value
-        find_examples(distinct.words[word], shift, top, example)
-        dictionary.append(np.fromiter(values[name].take(leaders[example]).tolist(), object))
+    codes, dictionary = [], []
+    for name in schema.columns:
+        own, distinct = pd.factorize(values[name].take(leaders), use_na_sentinel=False)
+        codes.append(narrow(own))
+        dictionary.append(np.fromiter(distinct.tolist(), object))
     weights = None if schema.weights is None else row_counts(values[schema.weights], schema.weights)
     counts = narrow(tally(cell, len(leaders), weights))
-    checksum = tokenize(distinct.words, counts, dictionary)
-    return cell, Encoded(distinct, counts, dictionary, checksum)
+    return cell, Encoded(codes, counts, dictionary, tokenize(codes, counts, dictionary))
 
 
 def _column(values: Values, name: Hashable) -> Column:
@@ -123,22 +121,24 @@ def _shared(groups: Sequence[tuple[Dictionary, int]], schema: Schema) -> Diction
     return dictionary
 
 
+def _lookup(shared: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """Each value's shared code. Those values come first, so they are numbered as they stand."""
+    return narrow(pd.factorize(np.append(shared, own))[0][len(shared) :] + 1)
+
+
 @one_thread()
 def _send(parts: Sequence[Encoded], dictionary: Dictionary, buckets: int) -> list[Any]:
     """A group's cells in the shared codes, as one piece per bucket, and last a receipt.
 
     The receipt has each cell's bucket, where each partition's cells end, and their checksums.
     """
-    packed, counts, dictionaries, checksums = zip(*parts, strict=True)
-    ends, columns = np.cumsum([len(rows) for rows in packed]), []
-    for position, values in enumerate(dictionary):
-        codes = np.empty(ends[-1], np.min_scalar_type(len(values)))
-        for rows, own, end in zip(packed, dictionaries, ends, strict=True):
-            # The shared values come first, so numbering by first appearance gives their codes.
-            lookup = pd.factorize(np.append(values, own[position]))[0][len(values) :] + 1
-            word, shift, top, _ = rows.fields[position].tolist()
-            recode(rows.words[word], shift, top, lookup, codes[end - len(rows) :])
+    _, counts, _, checksums = zip(*parts, strict=True)
+    columns, ends = [], np.cumsum(list(map(len, counts)))
+    for at, values in enumerate(dictionary):
+        codes = np.hstack(
+            [_lookup(values, part.dictionary[at]).take(part.codes[at]) for part in parts]
+        )
         columns.append(Column(codes, 0, len(values) - 1))
-    cells = Cells(pack(columns[:-1], len(codes)), codes, np.concatenate(counts))
+    cells = Cells(pack(columns[:-1], len(codes)), codes, np.hstack(counts))
     pieces, bucket = split(cells, range(len(columns) - 1), buckets)
     return [*pieces, (bucket, ends, checksums)]

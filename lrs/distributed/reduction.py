@@ -16,10 +16,11 @@ from lrs._engine.threads import one_thread
 from lrs.distributed.cells import Cells, joined, narrow, split
 from lrs.distributed.graph import Graph
 from lrs.distributed.partitions import Schema, schema_of, sending
-from lrs.reduction.greedy import additions, suffices
-from lrs.reduction.kinds import KINDS, Relabelled, granule_labels, kept, relabel
+from lrs.reduction.greedy import additions
+from lrs.reduction.kinds import KINDS, kept
 from lrs.reduction.reducts import HEURISTICS, Reduct, pruned
-from lrs.support.messages import listed
+from lrs.reduction.relabelled import Relabelled
+from lrs.support.messages import known, whole
 from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable
 from lrs.table.summary import Summary
@@ -43,12 +44,9 @@ def reduct(
     one needed, so there are at most two checks per attribute. Rows are picked by their hash,
     so the result depends on neither their order nor the partitions.
     """
-    if preserve not in KINDS:
-        raise ValueError(f"preserve must be one of {listed(KINDS)}, not {preserve!r}")
-    if heuristic not in HEURISTICS:
-        raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
-    if not isinstance(sample, int) or sample < 2:
-        raise ValueError(f"sample is a number of rows from 2 up, not {sample!r}")
+    known(preserve, KINDS, "kind to preserve")
+    known(heuristic, HEURISTICS, "heuristic")
+    whole(sample, "sample", 2)
     schema = schema_of(frame, decision, weights)
     names = schema.columns[:-1]
     everything = range(len(names))
@@ -61,7 +59,7 @@ def reduct(
 
     def holds(attributes: list[int]) -> bool:
         nonlocal seen, problem
-        if not suffices(problem, attributes):
+        if not problem.suffices(attributes):
             return False
         if complete:
             return True
@@ -104,7 +102,7 @@ def _fetch(graph: Graph, buckets: list[TaskRef], attributes: Attributes, most: i
 def _problem(seen: Cells, attributes: Attributes) -> Relabelled:
     codes = pd.DataFrame({attribute: seen.packed.codes(attribute) for attribute in attributes})
     table = DecisionTable(codes.assign(label=seen.labels, count=seen.counts), "label", "count")
-    return relabel(table, KINDS[0])
+    return Relabelled(table, KINDS[0])
 
 
 @one_thread()
@@ -117,16 +115,10 @@ def _label(pieces: Sequence[Cells], kind: str) -> Labelled:
     if not cells.packed:
         return cells, np.array([], object), unlabelled
     granule, leaders = number_columns(cells.packed.words)
-    classes, counts = cells.labels.astype(np.int32), cells.counts.astype(np.int64)
-    labels, sizes = granule_labels(granule, classes, counts, kind)
-    # These labels hold in this bucket alone. Spell each out, from the first granule that has it.
-    labels, examples = number_columns(labels.astype(np.uint64)[None])
-    rows = np.flatnonzero(np.isin(granule, examples, kind="table"))
-    summary = Summary.of(labels[granule[rows]], classes[rows], counts[rows])
-    label, *facts = (column for column in kept(summary, kind) if column is not None)
-    spans = np.split(np.column_stack(facts), np.flatnonzero(np.diff(label)) + 1)
-    meanings = np.array([str(span.tolist()) for span in spans], object)
-    return Cells(cells.packed.take(leaders), narrow(labels), narrow(sizes)), meanings, unlabelled
+    summary = Summary.of(granule, cells.labels.astype(np.int32), cells.counts.astype(np.int64))
+    found = kept(summary, kind)  # its numbers hold in this bucket alone, but its bytes anywhere
+    granules = Cells(cells.packed.take(leaders), found.indices.to_numpy(), narrow(summary.sizes))
+    return granules, found.dictionary.to_numpy(zero_copy_only=False), unlabelled
 
 
 def _rename(bucket: Labelled, meanings: np.ndarray) -> Cells:

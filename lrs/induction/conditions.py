@@ -20,11 +20,16 @@ _KINDS = {  # by what pandas infers that a column holds
 }
 
 
+def spelt(value: Any) -> str:
+    """A value as text. Whole numbers print as such, also where a gap made their column float."""
+    fraction = isinstance(value, float | np.floating)
+    return str(value + 0).removesuffix(".0") if fraction else str(value)
+
+
 def _text(value: Any) -> str:
-    """A category as it is printed, matched and saved. 1 and 1.0 are one; a bin is its top."""
-    if isinstance(value, pd.Interval) and value.closed == "right":
-        value = value.right
-    return str(value + 0).removesuffix(".0") if isinstance(value, float) else str(value)
+    """A category as it is printed, matched and saved. A bin is its top."""
+    is_bin = isinstance(value, pd.Interval) and value.closed == "right"
+    return spelt(value.right if is_bin else value)
 
 
 class Attribute(NamedTuple):

@@ -2,23 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lrs._engine.codes import from_integers
-from lrs._engine.counting import order_by
 from lrs._engine.covering import cover
-from lrs._engine.packing import pack
+from lrs._engine.granules import number_columns
 from lrs._engine.partition import Partition
+from lrs.induction.conditions import spelt
 from lrs.reduction.greedy import additions
-from lrs.reduction.kinds import counted, granule_labels
+from lrs.reduction.kinds import granule_labels
+from lrs.reduction.relabelled import counted
+from lrs.support.messages import whole
 from lrs.support.progress import progress
-from lrs.table.columns import as_intervals, bins_of
 from lrs.table.decision_table import DecisionTable, Names, checked
-from lrs.table.encoding import encode, factorize
+from lrs.table.encoding import Values, arrays
 from lrs.table.summary import Summary
 
 ANY, MISSING, FIRST_VALUE = range(3)  # a rule's codes: no condition, "is missing", and the values
@@ -72,20 +71,20 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
     0  age ≤ 42.5     0        2         1.0       1.0
     1  age > 42.5     1        1         1.0       1.0
     """
-    if not isinstance(min_support, Integral) or min_support < 0:
-        raise ValueError(f"min_support is a whole number of rows, not {min_support!r}")
+    whole(min_support, "min_support", 0)
     positions = checked(table).positions(attributes)
     packed, classes, weights, rows = counted(table, table.labels)
     granule, leaders = packed.granules(positions)
     summary = Summary.of(granule, classes, weights)
     labels, sizes = granule_labels(granule, classes, weights, "maximum_distribution")
-    whole = Partition.whole(packed.take(leaders).narrowed(), labels, sizes)
+    start = Partition.whole(packed.take(leaders).narrowed(), labels, sizes)
+    shown = arrays(table.to_frame())
 
     with progress("rules") as report:
         columns, values = [], {}  # the most informative attribute first
-        for addition in additions(whole, whole.packed.varying(positions), "entropy"):
+        for addition in additions(start, start.packed.varying(positions), "entropy"):
             name = table.attributes[addition.attribute]
-            column, values[name] = _sorted_codes(table, name, rows[leaders])
+            column, values[name] = _sorted_codes(shown[name].take(rows[leaders]))
             columns.append(column)
             report(f"{len(columns):,} attributes ranked")
         counts = np.column_stack([sizes, summary.largest])
@@ -101,7 +100,7 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
     stays = stays[np.lexsort((counts[stays, 0], -counts[stays, 1]))]
     rank = pd.Index(seeds[stays]).get_indexer(summary.granule)
     cells = np.flatnonzero(summary.leading & (rank >= 0))
-    cells = cells[order_by(rank[cells])]
+    cells = cells[rank[cells].argsort(kind="stable")]
     rule, label = stays[rank[cells]], summary.label[cells]
     size, support = counts[rule].T
     found = Rules(
@@ -129,29 +128,23 @@ def _induce(
     return order[seeds], made[:, seeds], sums[seeds]
 
 
-def _sorted_codes(
-    table: DecisionTable, name: Hashable, rows: np.ndarray
-) -> tuple[np.ndarray, list[Any]]:
-    """The codes of some rows, and their values. These are sorted, so row order is no matter."""
-    values = table.arrays[name].take(rows)
-    if name in table.cuts:
-        values = as_intervals(bins_of(values, name, table.cuts[name]), table.cuts[name])
-    codes, distinct = factorize(values, encode(values, name), sort=values.dtype != object)
+def _sorted_codes(values: Values) -> tuple[np.ndarray, list[Any]]:
+    """The codes of a column, and their values. These are sorted, so row order is no matter."""
+    codes, distinct = pd.factorize(values, sort=values.dtype != object)
     order = np.arange(len(distinct))
     if _are_bins(distinct):
-        order = pd.Index(distinct).argsort()
+        order = pd.Index(list(distinct)).argsort()
     elif values.dtype == object:  # a number and a date have no order, but their texts do
-        texts = [repr(v) if isinstance(v, str) else _spell(v) for v in distinct]
+        texts = [repr(v) if isinstance(v, str) else spelt(v) for v in distinct]
         order = np.array(texts, object).argsort()
-    elif values.dtype == np.float32:  # as a Python float, 0.1 would print as 0.10000000149011612
-        distinct = list(np.array(distinct, np.float32))
     code = np.append(order.argsort() + FIRST_VALUE, MISSING)
     return code.astype(np.min_scalar_type(code.max()))[codes], [distinct[at] for at in order]
 
 
 def _are_bins(values: list[Any]) -> bool:
     """Whether the values are intervals that do not overlap."""
-    index = pd.Index(values if all(isinstance(value, pd.Interval) for value in values) else [])
+    intervals = all(isinstance(value, pd.Interval) for value in values)
+    index = pd.Index(list(values) if intervals else [])
     return isinstance(index, pd.IntervalIndex) and not index.is_overlapping
 
 
@@ -166,7 +159,7 @@ def _join(
     """
     own = codes[name].astype(np.int32)
     others = [labels + 1, *(column for other, column in codes.items() if other != name)]
-    alike, _ = pack(list(map(from_integers, others)), len(own)).granules(range(len(others)))
+    alike, _ = number_columns(np.array(others, np.uint64))
     order = np.lexsort((own, alike))
     follows = (np.diff(alike[order]) == 0) & (np.diff(own[order]) == 1)
     follows &= own[order[1:]] > FIRST_VALUE
@@ -198,7 +191,7 @@ def _premises(
 def _conditions(name: Hashable, values: list[Any]) -> Iterator[str]:
     """The condition of each code from MISSING on."""
     yield f"{name} is missing"
-    spellings = Counter(texts := [_spell(value) for value in values])
+    spellings = Counter(texts := [spelt(value) for value in values])
     for value, text in zip(values, texts, strict=True):
         if isinstance(value, pd.Interval):
             yield _within(name, value)
@@ -209,7 +202,7 @@ def _conditions(name: Hashable, values: list[Any]) -> Iterator[str]:
 
 
 def _within(name: Hashable, interval: pd.Interval) -> str:
-    low, high = _spell(interval.left), _spell(interval.right)
+    low, high = spelt(interval.left), spelt(interval.right)
     above, below = (
         "≤" if closed else "<" for closed in (interval.closed_left, interval.closed_right)
     )
@@ -218,9 +211,3 @@ def _within(name: Hashable, interval: pd.Interval) -> str:
     if high == "inf":
         return f"{name} {'≥' if interval.closed_left else '>'} {low}"
     return f"{low} {above} {name} {below} {high}"
-
-
-def _spell(value: Any) -> str:
-    """Whole numbers print as such, also where a missing value made their column float."""
-    fraction = isinstance(value, (float, np.floating))
-    return str(value + 0).removesuffix(".0") if fraction else str(value)

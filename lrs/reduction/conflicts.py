@@ -22,22 +22,13 @@ class Conflicts:
     """A table under a relation, with the rows that are ``consistent`` on all attributes."""
 
     def __init__(
-        self,
-        table: DecisionTable,
-        preserve: object,
-        relation: Relation,
-        report: Callable,
-        share: Fraction = Fraction(0),
+        self, table: DecisionTable, relation: Relation, share: Fraction, report: Callable
     ) -> None:
-        if preserve != "positive_region":
-            raise ValueError(
-                f"with a relation, preserve must be 'positive_region', not {preserve!r}"
-            )
         self.space, self.report = Space(checked(table), relation, table.attributes), report
         self.labels = _grades(table) if isinstance(relation, Dominance) else table.labels
         self.weights = self.space.weights * (self.labels >= 0)
         self.allowed = share * int(self.weights.sum())
-        self.attributes = range(len(table.attributes))
+        self.attributes, self.unlabelled = table.positions(uncut=True), table.unlabelled
         # In the order of their hashes, so that no sample depends on the order of the rows.
         values = table.raw[[*table.attributes, table.decision]]
         rows = pd.util.hash_pandas_object(values, index=False).to_numpy().argsort()
@@ -51,7 +42,7 @@ class Conflicts:
     ) -> np.ndarray:
         """The weight of the ``others`` that each row conflicts with, until it is ``enough``.
 
-        The classes are halved again and again, and each half meets its twin. So two different
+        The classes are halved again and again, and each half meets the other. So two different
         classes meet exactly once, and a row is asked about only log(classes) times.
         """
         self.report(f"{len(rows):,} rows on {len(attributes)} attributes")
@@ -59,19 +50,25 @@ class Conflicts:
         for depth in range(int(self.labels.max()).bit_length()):
             halves, their_halves = self.labels[rows] >> depth, self.labels[others] >> depth
             for half in np.unique(halves):
-                mine, twin = halves == half, others[their_halves == half ^ 1]
+                mine, facing = halves == half, others[their_halves == half ^ 1]
                 worse = half % 2 == 0  # the worse half looks down its cones, and the better up
-                found[mine] += self.space.count(attributes, rows[mine], twin, enough, worse)
+                found[mine] += self.space.count(attributes, rows[mine], facing, enough, worse)
         return found
 
     def lost(self, attributes: Sequence[int], rows: np.ndarray) -> np.ndarray:
         """Those of the rows that have a conflict on these attributes."""
         return rows[self.count(attributes, rows, self.rows, 1) > 0]
 
-    def witnesses(self, attributes: Sequence[int]) -> tuple[int, int]:
-        """A consistent row that these attributes lose, and a row that it conflicts with."""
+    def refutation(self, attributes: Sequence[int]) -> tuple[list[int], str]:
+        """A consistent row that these attributes lose and one that it conflicts with, and words."""
         one = self.lost(attributes, self.consistent).min(keepdims=True)
-        return one.item(), self.rows[self.count(attributes, self.rows, one, 1) > 0].min().item()
+        other = self.rows[self.count(attributes, self.rows, one, 1) > 0].min()
+        return [one.item(), other.item()], "conflict on these attributes but must be told apart"
+
+    def core(self) -> list[int]:
+        """The attributes without which the others do not suffice."""
+        every = self.attributes
+        return [a for a in every if not self.suffices([b for b in every if b != a])]
 
     def suffices(self, attributes: Sequence[int]) -> bool:
         """Whether these attributes lose no more consistent rows than is allowed."""
@@ -80,7 +77,7 @@ class Conflicts:
     def few(self, lost: np.ndarray) -> bool:
         return self.weights[lost].sum() <= self.allowed
 
-    def additions(self) -> dict[int, list[float]]:
+    def additions(self, *_: object) -> dict[int, list[float]]:
         """Add the attribute that leaves the lost rows the fewest conflicts, until few are lost."""
         added: dict[int, list[float]] = {}
 

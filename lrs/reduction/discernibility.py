@@ -7,14 +7,12 @@ that refute some candidate, or nearly do, are looked at.
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
-from lrs._engine.granules import first_equal
 from lrs._engine.hitting import Family, Search
-from lrs.reduction.greedy import deletions, suffices
-from lrs.reduction.kinds import Relabelled
+from lrs.reduction.greedy import deletions
+from lrs.reduction.relabelled import Relabelled
 
 _ALL = 2**17  # rows² × words of an entry, up to which all entries are listed at once
 _NEAR = 2**18  # rows × attributes among which one refutation looks for pairs
@@ -26,16 +24,16 @@ class DiscernibilityMatrix:
     """The entries known so far, as a ``family`` of sets of attributes."""
 
     def __init__(self, problem: Relabelled) -> None:
-        self.packed, self.labels = packed, labels = problem.packed, problem.labels
+        packed, self.labels = problem.packed, problem.labels
         self.attributes, width = sorted(packed.varying(problem.attributes)), len(packed.tops)
-        self.suffices = partial(suffices, problem)
-        self.codes = np.zeros((width, len(labels)), np.min_scalar_type(packed.most_values - 1))
+        self.suffices, self.confused = problem.suffices, problem.confused
+        self.codes = np.zeros((width, len(packed)), np.min_scalar_type(packed.most_values - 1))
         for attribute in self.attributes:
             self.codes[attribute] = packed.codes(attribute)
         self.family, self.random = Family(width), np.random.default_rng(0)
-        self.complete = len(labels) ** 2 * (width // 64 + 1) <= _ALL
+        self.complete = len(packed) ** 2 * (width // 64 + 1) <= _ALL
         if self.complete:
-            rows, others = np.nonzero(labels[:, None] < labels)
+            rows, others = np.nonzero(self.labels[:, None] < self.labels)
             self._learn(rows, others, len(rows))
 
     def reducts(self, limit: int, prefix: Sequence[int] = ()) -> Search:
@@ -53,12 +51,11 @@ class DiscernibilityMatrix:
         """Whether a candidate suffices. If not, the family gains an entry that it misses."""
         if self.complete or self.suffices(candidate):
             return True
-        first = first_equal(self.packed.words, self.packed.masks(candidate))
-        refuting = np.flatnonzero(self.labels != self.labels.take(first))[:_KEPT]
+        first, refuting = self.confused(candidate)[:, :_KEPT]
         if room := self.family.sets.size < _FULL:
             # Pairs that nearly refute this candidate refute many of the next ones.
             self._learn(*self._near_pairs(candidate, self.random.choice(refuting)), _KEPT)
-        self._learn(refuting, first[refuting], _KEPT if room else 1)
+        self._learn(refuting, first, _KEPT if room else 1)
         return False
 
     def _near_pairs(self, candidate: list[int], row: int) -> tuple[np.ndarray, np.ndarray]:

@@ -8,14 +8,14 @@ from time import monotonic
 
 from lrs._engine.hitting import Search
 from lrs.reduction.discernibility import DiscernibilityMatrix
-from lrs.reduction.kinds import Preserve, relabel
 from lrs.reduction.reducts import left_out, reduct
+from lrs.reduction.relabelled import Preserve, Relabelled
 from lrs.support.messages import listed
 from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Minimum:
     """A reduct in column order, a size that no reduct is below, and the rows with no decision."""
 
@@ -61,7 +61,7 @@ def minimum_reduct(
     if time_limit is not None and not time_limit >= 0:
         raise ValueError(f"time_limit is a number of seconds from 0 up, not {time_limit}")
     start, greedy = monotonic(), reduct(table, preserve)
-    matrix = DiscernibilityMatrix(relabel(table, preserve))
+    matrix = DiscernibilityMatrix(Relabelled(table, preserve))
     with progress("minimum_reduct") as report:
         for best, lower in _narrow(matrix, table.positions(greedy.attributes)):
             if time_limit is not None and monotonic() - start >= time_limit:
@@ -107,7 +107,7 @@ def all_reducts(
     >>> sorted(all_reducts(DecisionTable(frame)))
     [('a', 'b'), ('a', 'c')]
     """
-    matrix = DiscernibilityMatrix(relabel(table, preserve))
+    matrix = DiscernibilityMatrix(Relabelled(table, preserve))
     search = matrix.family.search() if matrix.complete else _while_learning(matrix)
 
     def named() -> Iterator[tuple[Hashable, ...]]:

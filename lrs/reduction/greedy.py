@@ -1,15 +1,11 @@
-"""The greedy search, the deletion pass and the core, on a relabelled table."""
+"""The greedy search, the deletion pass and the core."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
-from lrs._engine.counting import outvoted
-from lrs._engine.granules import conflict, first_equal
 from lrs._engine.partition import Partition
-from lrs.reduction.heuristics import Heuristic
-from lrs.reduction.kinds import Relabelled
+from lrs._engine.scoring import formula_of
+from lrs.reduction.heuristics import cheapest
 
 State = TypeVar("State")
 
@@ -42,28 +38,15 @@ def additions(
     partition: Partition, candidates: Iterable[int], heuristic: str, allowed: int = 0
 ) -> Iterator[Addition]:
     """Refine a partition by the best attribute, until at most ``allowed`` rows are outvoted."""
-    measure = Heuristic(heuristic, partition.total)
+    formula = formula_of(heuristic, partition.total.bit_length())
 
     def step(partition: Partition, left: list[int]) -> Addition:
-        best, cost = measure.best(partition, np.array(left))
+        best, cost = cheapest(partition, left, formula)
         # At no cost every granule is pure, and none need be formed.
-        after = partition.refine([left[best]]) if cost else partition.emptied()
-        return Addition(left[best], cost, len(partition) * len(left), after)
+        after = partition.refine([best]) if cost else partition.emptied()
+        return Addition(best, cost, len(partition) * len(left), after)
 
     return forward(partition, candidates, step, lambda partition: partition.errors <= allowed)
-
-
-def suffices(problem: Relabelled, attributes: Sequence[int], allowed: int = 0) -> bool:
-    """Whether at most ``allowed`` rows lie outside the majority label of their granule."""
-    if allowed:
-        return errors(problem, attributes) <= allowed
-    return not conflict(problem.packed.words, problem.packed.masks(attributes), problem.labels)
-
-
-def errors(problem: Relabelled, attributes: Sequence[int]) -> int:
-    """The weight of the rows outside the most frequent label of their granule."""
-    first = first_equal(problem.packed.words, problem.packed.masks(attributes))
-    return outvoted(first, problem.labels, problem.weights, problem.by_label)
 
 
 def deletions(attributes: Sequence[int], enough: Callable[[list[int]], bool]) -> Iterator[int]:
@@ -79,7 +62,9 @@ def deletions(attributes: Sequence[int], enough: Callable[[list[int]], bool]) ->
             yield attribute
 
 
-def indispensable(partition: Partition, attributes: Sequence[int]) -> list[int]:
+def indispensable(
+    partition: Partition, attributes: Sequence[int], refine: Callable = Partition.refine
+) -> list[int]:
     """The attributes without which the others leave two labels in one granule: the core.
 
     All attributes of one half are tested on top of the other half, so that work is shared, and
@@ -90,6 +75,5 @@ def indispensable(partition: Partition, attributes: Sequence[int]) -> list[int]:
     if len(attributes) <= 1:
         return list(attributes)
     left, right = attributes[: len(attributes) // 2], attributes[len(attributes) // 2 :]
-    return indispensable(partition.refine(right), left) + indispensable(
-        partition.refine(left), right
-    )
+    needed = indispensable(refine(partition, right), left, refine)
+    return needed + indispensable(refine(partition, left), right, refine)

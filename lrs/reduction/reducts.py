@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
-from lrs._engine.granules import first_equal
 from lrs.approximation.relations import Relation
 from lrs.reduction.conflicts import Conflicts
-from lrs.reduction.greedy import additions, deletions, errors, indispensable, suffices
-from lrs.reduction.kinds import Preserve, relabel
-from lrs.support.messages import listed
+from lrs.reduction.greedy import deletions
+from lrs.reduction.relabelled import Preserve, Relabelled
+from lrs.support.messages import known, listed
 from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable
 from lrs.thresholds import exact
@@ -31,7 +28,7 @@ class Step(NamedTuple):
     errors: float | None = None  # rows outside the majority label of their granule
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Reduct:
     """A reduct in column order, the search's trace, and how many rows had no decision."""
 
@@ -47,14 +44,14 @@ class Reduct:
         return f"<Reduct: {listed(self.attributes) or 'no attributes'}{left_out(self.unlabelled)}>"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Check:
     """True for a reduct. Otherwise ``rows`` (two positions) or ``spare`` shows why not."""
 
     valid: bool
     minimal: bool
     reason: str
-    rows: tuple[int, int] | None = None
+    rows: tuple[int, ...] | None = None
     spare: Hashable = None
 
     def __bool__(self) -> bool:
@@ -88,31 +85,16 @@ def reduct(
     >>> reduct(DecisionTable(frame))
     <Reduct: 'b'>
     """
-    if heuristic not in HEURISTICS:
-        raise ValueError(f"heuristic must be one of {listed(HEURISTICS)}, not {heuristic!r}")
-    if relation is not None:
-        with progress("reduct") as report:
-            conflicts = Conflicts(table, preserve, relation, report, _share(tolerance))
-            return pruned(
-                table.attributes, conflicts.additions(), conflicts.suffices, table.unlabelled
-            )
-    problem = relabel(table, preserve)
-    allowed, names = int(_share(tolerance) * problem.whole.total), table.attributes
-    whole, added = problem.whole, {}
+    known(heuristic, HEURISTICS, "heuristic")
     with progress("reduct") as report:
-        candidates = problem.packed.varying(problem.attributes)
-        for attribute, cost, _, after in additions(whole, candidates, heuristic, allowed):
-            added[attribute] = [
-                amount / whole.total for amount in (cost, after.weight, after.errors)
-            ]
-            report(f"{len(added)} attributes, {after.weight:,} rows undecided")
+        problem = _problem(table, preserve, tolerance, relation, report)
+        added = problem.additions(heuristic, report)
 
         def enough(others: list[int]) -> bool:
             report(f"trying without each of {len(added)} attributes")
-            # Without the last one added, the search would have stopped sooner.
-            return attribute in others and suffices(problem, others, allowed)
+            return problem.suffices(others)
 
-        return pruned(names, added, enough, problem.unlabelled)
+        return pruned(table.attributes, added, enough, problem.unlabelled)
 
 
 def pruned(
@@ -125,7 +107,9 @@ def pruned(
 
     ``added`` maps positions in ``names``, in the order of the search, to their steps' figures.
     """
-    dropped = list(deletions(list(added), enough))
+    # The last one added is needed, or the search would have stopped sooner.
+    earlier, last = list(added)[:-1], list(added)[-1:]
+    dropped = list(deletions(earlier, lambda others: enough(others + last)))
     steps = [Step("add", names[a], *figures) for a, figures in added.items()]
     steps += [Step("drop", names[a]) for a in dropped]
     return Reduct(tuple(names[a] for a in sorted(added.keys() - dropped)), tuple(steps), unlabelled)
@@ -142,17 +126,9 @@ def core(
     >>> core(DecisionTable(frame))
     ('a',)
     """
-    if relation is not None:
-        with progress("core") as report:
-            conflicts = Conflicts(table, preserve, relation, report)
-            every = conflicts.attributes
-            return tuple(
-                table.attributes[a]
-                for a in every
-                if not conflicts.suffices([b for b in every if b != a])
-            )
-    problem = relabel(table, preserve)
-    return tuple(table.attributes[a] for a in indispensable(problem.whole, problem.attributes))
+    with progress("core") as report:
+        problem = _problem(table, preserve, 0, relation, report)
+        return tuple(table.attributes[a] for a in problem.core())
 
 
 def is_reduct(
@@ -168,44 +144,35 @@ def is_reduct(
     >>> is_reduct(DecisionTable(frame), ["a", "b"])
     <Not a reduct: 'a' can be spared>
     """
-    if relation is not None:
-        with progress("is_reduct") as report:
-            conflicts = Conflicts(table, preserve, relation, report, _share(tolerance))
-            chosen, remark = table.positions(attributes, uncut=True), left_out(table.unlabelled)
-            if conflicts.suffices(chosen):
-                return _minimality(table, chosen, conflicts.suffices, remark)
-            return _invalidity(table, conflicts.witnesses(chosen), "conflict", remark)
-    problem = relabel(table, preserve)
-    allowed, chosen = int(_share(tolerance) * problem.whole.total), table.positions(attributes)
-    if foreign := [table.attributes[a] for a in sorted(set(chosen) - set(problem.attributes))]:
-        raise ValueError(f"the regions to preserve were computed without {listed(foreign)}")
-    remark = left_out(problem.unlabelled)
-    if not suffices(problem, chosen, allowed):
-        first = first_equal(problem.packed.words, problem.packed.masks(chosen))
-        later = (problem.labels != problem.labels[first]).argmax()
-        one, other = problem.rows[[first[later], later]].tolist()
-        if allowed:
-            outvoted = errors(problem, chosen)
-            remark = f"; {outvoted:,} rows are outvoted where {allowed:,} may be{remark}"
-        return _invalidity(table, (one, other), "agree", remark)
-    return _minimality(table, chosen, partial(suffices, problem, allowed=allowed), remark)
-
-
-def _invalidity(table: DecisionTable, rows: tuple[int, int], verb: str, remark: str) -> Check:
-    labels = " and ".join(map(repr, table.raw.index[list(rows)].tolist()))
-    reason = f"rows {labels} {verb} on these attributes but must be told apart{remark}"
-    return Check(False, False, reason, rows=rows)
-
-
-def _minimality(table: DecisionTable, chosen: list[int], enough: Callable, remark: str) -> Check:
-    for attribute in deletions(chosen, enough):
-        spare = table.attributes[attribute]
-        return Check(True, False, f"{spare!r} can be spared{remark}", spare=spare)
+    with progress("is_reduct") as report:
+        problem = _problem(table, preserve, tolerance, relation, report)
+        chosen = table.positions(attributes, uncut=relation is not None)
+        if foreign := [table.attributes[a] for a in sorted(set(chosen) - set(problem.attributes))]:
+            raise ValueError(f"the regions to preserve were computed without {listed(foreign)}")
+        remark = left_out(problem.unlabelled)
+        if not problem.suffices(chosen):
+            rows, how = problem.refutation(chosen)
+            one, other = table.raw.index[rows].tolist()
+            return Check(False, False, f"rows {one!r} and {other!r} {how}{remark}", tuple(rows))
+        for attribute in deletions(chosen, problem.suffices):
+            spare = table.attributes[attribute]
+            return Check(True, False, f"{spare!r} can be spared{remark}", spare=spare)
     return Check(True, True, f"the attributes suffice and none can be spared{remark}")
 
 
-def _share(tolerance: float) -> Fraction:
+def _problem(
+    table: DecisionTable,
+    preserve: Preserve,
+    tolerance: float,
+    relation: Relation | None,
+    report: Callable,
+) -> Relabelled | Conflicts:
+    """What a reduct must keep. Both kinds of problem answer the same questions."""
     share = exact(tolerance, "tolerance")
     if not 0 <= share <= 1:
         raise ValueError(f"tolerance is a share of the rows, from 0 to 1, not {tolerance}")
-    return share
+    if relation is None:
+        return Relabelled(table, preserve, share)
+    if preserve != "positive_region":
+        raise ValueError(f"with a relation, preserve must be 'positive_region', not {preserve!r}")
+    return Conflicts(table, relation, share, report)

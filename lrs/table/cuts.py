@@ -5,11 +5,11 @@ unbounded. Missing values take no part.
 """
 
 import math
-from numbers import Integral
 
 import numpy as np
 
-from lrs._engine.cutting import caim_cuts, even_cuts
+from lrs._engine.cutting import caim_cuts
+from lrs.support.messages import whole
 
 _FEW_CLASSES, _LONG_RUN = 32, 2**14  # where merging the sorted classes beats one argsort
 
@@ -20,8 +20,7 @@ def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = 
     >>> equal_frequency(np.array([0.0] * 8 + [1, 2]), bins=3).tolist()
     [0.5, 1.5]
     """
-    if not isinstance(bins, Integral) or bins < 1:
-        raise ValueError(f"bins must be a whole number from 1 up, not {bins!r}")
+    bins = whole(bins, "bins", 1)
     if weights is None:
         ordered, weight = np.sort(values), None
         ordered = ordered[: ordered.searchsorted(np.nan)]
@@ -32,8 +31,21 @@ def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = 
     if len(starts) >= bins:
         edges = np.concatenate([[0], starts, [len(ordered)]])
         counts = np.diff(edges) if weight is None else np.add.reduceat(weight, edges[:-1])
-        starts = starts[even_cuts(counts, int(bins))]
+        starts = starts[_even_cuts(counts, bins)]
     return _midpoints(ordered, starts)
+
+
+def _even_cuts(counts: np.ndarray, bins: int) -> np.ndarray:
+    """After which distinct values to cut, given how many rows each has."""
+    # A value that overfills a bin counts as just one bin, and the others share the rest evenly.
+    share, heavy = counts.sum() / bins, 0
+    while (found := (counts > share).sum()) > heavy:
+        share, heavy = counts[counts <= share].sum() / (bins - found), found
+    counts, cut = np.minimum(counts, share), np.arange(bins - 1)
+    # A value goes to the bin that its middle falls in, but every bin gets at least one.
+    middles = counts[:-1].cumsum() + counts[1:] / 2
+    last = middles.searchsorted((cut + 1) * share)
+    return np.maximum.accumulate(np.clip(last - cut, 0, len(counts) - bins)) + cut
 
 
 def caim(

@@ -16,7 +16,7 @@ from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
 from lrs.table.encoding import arrays, classify, encode
 
 Names = Iterable[Hashable] | None
-Cuts = Mapping[Hashable, Sequence[float]]
+Cuts = Mapping[Hashable, Any]  # for each column, increasing numbers
 _NOTHING = Column(np.empty(0, np.int8), 0, 0)
 
 
@@ -39,11 +39,9 @@ class DecisionTable:
         *,
         cuts: Cuts | None = None,
     ) -> None:
-        if not isinstance(frame, pd.DataFrame):
-            raise TypeError(f"a table is built from a pandas DataFrame, not {type(frame)}")
         # While this copy lives, pandas copies on write, so later edits stay out of the arrays.
+        self.arrays = columns = arrays(frame)
         self.raw = frame.copy(deep=False)
-        self.arrays = columns = arrays(self.raw)
         names = [name for name in columns if weights is None or name != weights]
         if not names:
             raise ValueError("a table needs a decision column")
@@ -111,8 +109,7 @@ class DecisionTable:
         ``columns`` defaults to the uncut numeric ones with more than 10 distinct values, and
         ``bins``, which only equal frequency takes, to 10. CAIM leaves unlabelled rows out.
         """
-        if method not in ("caim", "equal_frequency"):
-            raise ValueError(f"method must be 'caim' or 'equal_frequency', not {method!r}")
+        known(method, ("caim", "equal_frequency"), "method")
         if method == "caim" and bins is not None:
             raise ValueError("CAIM chooses the number of bins itself: leave bins out")
         labels = self.labels if method == "caim" else None

@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lrs._engine.codes import Column, from_integers, from_text, from_whole_floats, numbered
+from lrs._engine.codes import (
+    Column,
+    from_integers,
+    from_text,
+    from_whole_floats,
+    numbered,
+    read_only,
+)
 from lrs.support.messages import listed
 
 Values: TypeAlias = np.ndarray | pd.api.extensions.ExtensionArray
@@ -17,6 +24,8 @@ _HEAD = 256  # rows that usually settle what a column holds
 
 def arrays(frame: pd.DataFrame) -> dict[Hashable, Values]:
     """The columns' own arrays. They must not be changed, and they change with the frame."""
+    if not isinstance(frame, pd.DataFrame):
+        raise TypeError(f"expected a pandas DataFrame, not {type(frame)}")
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise ValueError(f"column names must differ, but these repeat: {listed(repeated)}")
@@ -47,32 +56,22 @@ def encode(values: Values, name: Hashable) -> Column | None:
     return None if holds_numbers(distinct) and measured(floats(distinct)) else from_integers(codes)
 
 
-def factorize(values: Values, column: Column | None, sort: bool) -> tuple[np.ndarray, list[Any]]:
-    """Codes (-1 for missing) and their values, from the ``column`` that ``encode`` gave.
-
-    Without ``sort``, the values come in no promised order.
-    """
-    if column is None or column.largest > 4 * len(values) + 256:
-        column = from_integers(pd.factorize(values)[0])
-    codes, example = numbered(column)
-    used = np.flatnonzero(example >= 0)
-    ranks, distinct = pd.factorize(values.take(example[used]), sort=sort)
-    if not np.array_equal(ranks, used):
-        example[used] = ranks
-        codes = example.take(codes)
-    return codes, distinct.tolist()
-
-
 def classify(values: Values, name: Hashable) -> tuple[np.ndarray, tuple[Any, ...]] | None:
     """Each row's class (-1 for missing) and the sorted classes, or None for measurements."""
     if (column := encode(values, name)) is None:
         return None
+    if column.largest > 4 * len(values) + 256:  # too many to index an array
+        column = from_integers(pd.factorize(values)[0])
+    labels, example = numbered(*column)
+    used = np.flatnonzero(example >= 0)
     try:
-        labels, classes = factorize(values, column, sort=True)
+        ranks, classes = pd.factorize(values.take(example[used]), sort=True)
     except TypeError as error:
         raise TypeError(f"the classes in {name!r} cannot be sorted: {error}") from None
-    labels.setflags(write=False)
-    return labels, tuple(classes)
+    if not np.array_equal(ranks, used):
+        example[used] = ranks
+        labels = example.take(labels)
+    return read_only(labels), tuple(classes.tolist())
 
 
 def holds_numbers(values: Values) -> bool:

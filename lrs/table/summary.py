@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lrs._engine.counting import class_table, order_by, tally
+from lrs._engine.counting import class_table, tally
 from lrs.table.decision_table import DecisionTable, Names
 
 
@@ -15,11 +15,11 @@ class Summary:
 
     Cell i says that granule ``granule[i]`` holds ``count[i]`` rows of class ``label[i]``. Memory
     follows the rows, however many classes there are. A granule may be empty: its size is then 0,
-    its majority is -1, and it is neither pure nor tied.
+    and it is neither pure nor tied.
 
     >>> summary = Summary.of(np.array([0, 0, 0, 1, 1, 2]), np.array([1, 0, 1, 0, 1, 1]))
-    >>> summary.sizes.tolist(), summary.majority.tolist()
-    ([3, 2, 1], [1, 0, 1])
+    >>> summary.sizes.tolist(), summary.largest.tolist()
+    ([3, 2, 1], [2, 1, 1])
     >>> summary.tied.tolist(), summary.pure.tolist()
     ([False, True, False], [False, False, True])
     """
@@ -37,25 +37,20 @@ class Summary:
 
         Rows of class -1 or of weight 0 are left out. Weights are whole numbers.
         """
-        length = int(granule.max()) + 1 if len(granule) else 0
-        keep = classes >= 0 if weights is None else (classes >= 0) & (weights > 0)
-        if not keep.all():
-            granule, classes = granule[keep], classes[keep]
-            weights = None if weights is None else weights[keep]
-        width = int(classes.max(initial=0)) + 1
-        if length * width <= 4 * len(granule) + 1:  # the whole table is no larger than the rows
+        length, width = int(granule.max(initial=0)) + 1, int(classes.max(initial=0)) + 1
+        if classes.min(initial=0) < 0:
+            weights = (classes >= 0) * (1 if weights is None else weights)
+            classes = classes.clip(0)
+        if length * width <= 4 * len(granule):  # the whole table is no larger than the rows
+            cells = np.arange(length * width)
             counts = class_table(granule, classes, weights, length, width).ravel()
-            cells = np.flatnonzero(counts > 0)
-            granule = cells // width
-            return cls(granule, cells - granule * width, counts[cells].astype(np.int64), length)
-        order = order_by(classes)
-        order = order[order_by(granule[order])]
-        granule, classes = granule[order].astype(np.int64), classes[order].astype(np.int64)
-        starts = np.flatnonzero(np.diff(granule * width + classes, prepend=-1))
-        counts = np.add.reduceat(
-            np.ones_like(granule) if weights is None else weights[order], starts
-        )
-        return cls(granule[starts], classes[starts], counts, length)
+        else:
+            cells, cell = np.unique(granule * np.int64(width) + classes, return_inverse=True)
+            counts = tally(cell, len(cells), weights)
+        filled = np.flatnonzero(counts > 0)
+        cells, counts = cells[filled], counts[filled].astype(np.int64)
+        granule = cells // width
+        return cls(granule, cells - granule * width, counts, length)
 
     @cached_property
     def starts(self) -> np.ndarray:
@@ -80,15 +75,6 @@ class Summary:
         return self.count == self.largest[self.granule]
 
     @property
-    def majority(self) -> np.ndarray:
-        """Each granule's most frequent class, the first on ties."""
-        cells = np.flatnonzero(self.leading)
-        cells = cells[np.diff(self.granule[cells], prepend=-1) > 0]
-        majority = np.full(self.length, -1)
-        majority[self.granule[cells]] = self.label[cells]
-        return majority
-
-    @property
     def tied(self) -> np.ndarray:
         """Whether each granule has several most frequent classes."""
         return tally(self.granule[self.leading], self.length) > 1
@@ -97,10 +83,6 @@ class Summary:
     def pure(self) -> np.ndarray:
         """Whether each granule holds exactly one class."""
         return np.diff(self.starts) == 1
-
-    def inside(self, label: int) -> np.ndarray:
-        """The rows of one class in each granule."""
-        return tally(self.granule, self.length, self.count * (self.label == label))
 
 
 def summarize(table: DecisionTable, attributes: Names = None) -> tuple[np.ndarray, Summary]:

@@ -10,10 +10,10 @@ import lrs
 from lrs._engine import partition, threads
 from lrs._engine.partition import Partition
 from lrs._engine.runs import Runs
+from lrs._engine.scoring import formula_of
 from lrs._engine.shards import Shard
-from lrs.reduction.greedy import errors
-from lrs.reduction.heuristics import Heuristic
-from lrs.reduction.kinds import relabel
+from lrs.reduction import heuristics
+from lrs.reduction.relabelled import Relabelled
 
 NAMES = ["entropy", "dependency", "consistency", "pairs"]
 
@@ -54,9 +54,9 @@ def check(frame, names, steps, drop_pure=True):
         left = [a for a in table.attributes if a not in chosen]
         finer = [counts(frame, [*chosen, a]) for a in left]
         for name in names:
-            heuristic = Heuristic(name, found.total)
+            formula = formula_of(name, found.total.bit_length())
             expected = [sum(cost(name, granule) for granule in granules) for granules in finer]
-            costs = heuristic.costs(found, np.array(left)) / heuristic.unit
+            costs = heuristics.costs(found, left, formula) / formula.unit
             assert costs == pytest.approx(expected, rel=1e-9, abs=1e-12 * found.total)
         found, chosen = found.refine(step), chosen + step
         kept = [granule for granule in counts(frame, chosen) if len(granule) > drop_pure]
@@ -80,22 +80,22 @@ def test_heuristics_equal_their_formulas(values, classes, heaviest, drop_pure):
 @pytest.mark.parametrize("heaviest", [1, 10**9])
 def test_errors_equal_a_group_by(attributes, heaviest):
     frame = random_frame(0, 2000, [3, 4, 40, 9], 7, heaviest, 0.3).drop_duplicates([0, 1, 2, 3])
-    problem = relabel(lrs.DecisionTable(frame, "d", "n"), "maximum_distribution")
+    problem = Relabelled(lrs.DecisionTable(frame, "d", "n"), "maximum_distribution")
     expected = sum(cost("consistency", granule) for granule in counts(frame, attributes))
-    assert errors(problem, attributes) == expected
+    assert problem.errors(attributes) == expected
 
 
 def test_weights_beyond_32_bits():
     check(random_frame(0, 2000, [3, 4, 40, 2], 3, 10**9, 0), NAMES[:3], [[0], [1], [2], [3]])
 
 
-def test_a_large_granule_among_small_ones_goes_back_to_runs(monkeypatch):
+def test_a_large_granule_among_small_ones_in_many_shards(monkeypatch):
     monkeypatch.setattr(partition, "SHARD", 200)
     monkeypatch.setattr(threads, "GRAIN", 1)
     frame = random_frame(0, 4000, [60, 60, 60, 9, 5, 3], 2, 30, 0.8)
     forms = check(frame, NAMES, [[0], [1], [2], [3], [4]])
     assert forms[0] == {Runs}
-    assert {Runs, Shard} in forms
+    assert forms[-1] == {Shard}
 
 
 def test_a_word_of_many_constant_and_binary_fields():

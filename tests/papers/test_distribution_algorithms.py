@@ -132,5 +132,5 @@ def test_bad_tables_are_refused(algorithm):
 
 
 def test_an_unknown_stop_is_refused():
-    with pytest.raises(ValueError, match="'stall' or 'target'"):
+    with pytest.raises(ValueError, match="'stall', 'target'"):
         q_mdra(stand_in(), "never")

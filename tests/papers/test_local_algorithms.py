@@ -189,5 +189,5 @@ def test_bad_input_is_named(method):
 
 @pytest.mark.parametrize("method", [algorithm_2, fadllrs])
 def test_an_unknown_stop_rule_is_refused(method):
-    with pytest.raises(ValueError, match="'comparison' or 'match'"):
+    with pytest.raises(ValueError, match="'comparison', 'match'"):
         method(example_1(), 1, stop="never")

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 import lrs
 from lrs._engine import partition, threads
 from lrs._engine.partition import Partition
-from lrs.reduction.heuristics import Heuristic
+from lrs._engine.scoring import formula_of
+from lrs.reduction.heuristics import cheapest
 from lrs.support import progress as _progress
 from tests import plain
 
@@ -130,7 +131,7 @@ def test_rounding_does_not_break_a_true_tie(scale):
     for columns in ("abdn", "badn"):
         table = lrs.DecisionTable(frame[list(columns)], weights="n")
         whole = Partition.whole(table.packed, table.labels, table.weights)
-        assert Heuristic("entropy", whole.total).best(whole, np.arange(2))[0] == 0
+        assert cheapest(whole, [0, 1], formula_of("entropy", whole.total.bit_length()))[0] == 0
 
 
 @pytest.mark.parametrize("kind", plain.KINDS)

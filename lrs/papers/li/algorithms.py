@@ -8,7 +8,7 @@ they drop the rows of pure granules. `drop_pure` changes the work and never the 
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,10 @@ import pandas as pd
 from lrs._engine.counting import tally
 from lrs._engine.partition import Partition
 from lrs.reduction.greedy import additions, indispensable
-from lrs.reduction.kinds import counted, granule_labels
+from lrs.reduction.kinds import granule_labels
 from lrs.reduction.reducts import left_out
-from lrs.support.messages import listed
+from lrs.reduction.relabelled import counted
+from lrs.support.messages import known, listed
 from lrs.table.decision_table import DecisionTable, checked
 
 
@@ -32,7 +33,7 @@ class Step(NamedTuple):
     examined: int | None = None  # those rows × the candidates
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Selection:
     """The attributes in the order chosen, the steps, and the work: rows × attributes examined.
 
@@ -55,9 +56,7 @@ class Selection:
         return f"<Selection: {names}; {self.examined:,} cells examined{left_out(self.unlabelled)}>"
 
 
-def q_mdra(
-    table: DecisionTable, stop: Literal["stall", "target"] = "stall", *, drop_pure: bool = False
-) -> Selection:
+def q_mdra(table: DecisionTable, stop: str = "stall", *, drop_pure: bool = False) -> Selection:
     """Q-MDRA (Li et al., 2014): add the attribute with the largest consistency γᴹᴰ on the decision.
 
     It stops at the "target", the γᴹᴰ of all attributes, and by default also at a "stall", where
@@ -67,8 +66,7 @@ def q_mdra(
     >>> q_mdra(xor).attributes, q_mdra(xor, stop="target").attributes
     ((), ('a', 'b'))
     """
-    if stop not in ("stall", "target"):
-        raise ValueError(f"stop must be 'stall' or 'target', not {stop!r}")
+    known(stop, ("stall", "target"), "stop")
     task = _Task(table, drop_pure)
     start = task.partition(task.classes)
     target = start.refine(task.candidates).errors
@@ -111,14 +109,13 @@ def qgara_fs(
     """
     task = _Task(table, drop_pure)
     labels = task.tgran()
-    start = _Metered(task.partition(labels), task)
-    C = task.candidates
+    start, C = task.partition(labels), task.candidates
     if plain_core:
-        core = [a for a in C if start.refine(C[:a] + C[a + 1 :]).errors]
+        core = [a for a in C if task.refine(start, C[:a] + C[a + 1 :]).errors]
     else:
-        core = indispensable(cast(Partition, start), C)
+        core = indispensable(start, C, task.refine)
     pairs = task.total**2 - sum(size**2 for size in tally(labels, 0, task.weights).tolist())
-    return task.add(start.refine(core).partition, "pairs", lambda cost: pairs - 2 * cost, core=core)
+    return task.add(task.refine(start, core), "pairs", lambda cost: pairs - 2 * cost, core=core)
 
 
 class _Task:
@@ -138,7 +135,12 @@ class _Task:
         return labels[granule]
 
     def partition(self, labels: np.ndarray) -> Partition:
-        return Partition.whole(self.packed, labels.astype(np.uint32), self.weights, self.drop_pure)
+        return Partition.whole(self.packed, labels, self.weights, self.drop_pure)
+
+    def refine(self, partition: Partition, attributes: Sequence[int]) -> Partition:
+        """Refine, and count that as work."""
+        self.examined += len(partition) * len(attributes)
+        return partition.refine(attributes)
 
     def share_without(self, rows: float) -> float:
         return (self.total - rows) / self.total
@@ -164,14 +166,3 @@ class _Task:
             partition = finer
         chosen = tuple(step.attribute for step in steps)
         return Selection(chosen, tuple(steps), self.examined, self.table.unlabelled)
-
-
-class _Metered:
-    """A partition that adds the work of refining it to a task's tally."""
-
-    def __init__(self, partition: Partition, task: _Task) -> None:
-        self.partition, self.task, self.errors = partition, task, partition.errors
-
-    def refine(self, attributes: Sequence[int]) -> "_Metered":
-        self.task.examined += len(self.partition) * len(attributes)
-        return _Metered(self.partition.refine(attributes), self.task)

@@ -8,19 +8,20 @@ compared once each, whatever their weight.
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, floor
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from lrs._engine.pairwise import NEVER, Rows, as_words, match, scan
+from lrs._engine.pairwise import NEVER, Rows, Scan, scan
 from lrs.approximation.regions import BOUNDARY, NEGATIVE, Regions, row_regions
+from lrs.support.messages import known
 from lrs.table.decision_table import DecisionTable, checked
 from lrs.thresholds import Threshold, thresholds, verdicts
 
-Stop = Literal["comparison", "match"]
+STOPS = ("comparison", "match")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False)
 class CountedRegions(Regions):
     """Regions, with the number of times that two rows were compared to find them."""
 
@@ -37,16 +38,24 @@ class _Task:
         self.table, self.mask = checked(table), table.mask(concept)
         self.alpha, self.beta = thresholds(alpha, beta)
         weights = np.ones(len(table), np.int64) if table.weights is None else table.weights.copy()
-        self.U = Rows(as_words(table.codes()), weights)
+        table.positions()  # refuses measurements
+        self.U = Rows(table.packed.words.T.copy(), weights)
+        self.comparisons = 0
         self.X, self.Xc = self.U.where(self.mask), self.U.where(~self.mask)
 
-    def by_granules(self, granule: np.ndarray, comparisons: int) -> CountedRegions:
+    def scan(self, *arguments: Any) -> Scan:
+        """The engine's `scan`, with its comparisons counted."""
+        found = scan(*arguments)
+        self.comparisons += int(found.spent.sum())
+        return found
+
+    def by_granules(self, granule: np.ndarray) -> CountedRegions:
         """Place each row by its granule, where -1 is any that misses X. One pass intersects all."""
         region = row_regions(granule + 1, self.mask, self.table.weights, self.alpha, self.beta)
-        return self._counted(region, comparisons)
+        return self._counted(region)
 
     def by_counts(
-        self, inside: np.ndarray, size: np.ndarray, equal_in_X: np.ndarray, comparisons: int
+        self, inside: np.ndarray, size: np.ndarray, equal_in_X: np.ndarray
     ) -> CountedRegions:
         """Place the rows of X by their counts, and each other row by an equal row of X, or -1."""
         found = verdicts(inside, size, self.alpha, self.beta)  # numbered as the regions are
@@ -54,11 +63,11 @@ class _Task:
         region[self.mask] = found
         # A row outside X is at best boundary. The last entry serves those with no equal in X.
         region[~self.mask] = np.append(np.minimum(found, BOUNDARY), NEGATIVE)[equal_in_X]
-        return self._counted(region, comparisons)
+        return self._counted(region)
 
-    def _counted(self, region: np.ndarray, comparisons: int) -> CountedRegions:
+    def _counted(self, region: np.ndarray) -> CountedRegions:
         about = self.table.attributes, self.table.raw.index, self.table.weights
-        return CountedRegions(region, self.mask, self.alpha, self.beta, *about, comparisons)
+        return CountedRegions(region, self.mask, self.alpha, self.beta, *about, self.comparisons)
 
 
 def global_method(
@@ -66,8 +75,7 @@ def global_method(
 ) -> CountedRegions:
     """Compare every row with every row, as probabilistic rough sets do: |U|² comparisons."""
     task = _Task(table, concept, alpha, beta)
-    _, granule, comparisons = scan(task.U, task.U)
-    return task.by_granules(granule, comparisons)
+    return task.by_granules(task.scan(task.U, task.U).met_by)
 
 
 def clrs(
@@ -80,8 +88,7 @@ def clrs(
     <Regions at α = 7/10, β = 3/10: 0 positive, 3 boundary, 9 negative; 36 comparisons>
     """
     task = _Task(table, concept, alpha, beta)
-    _, granule, comparisons = scan(task.X, task.U)
-    return task.by_granules(granule, comparisons)
+    return task.by_granules(task.scan(task.X, task.U).met_by)
 
 
 def dllrs(
@@ -94,9 +101,13 @@ def dllrs(
     """
     task = _Task(table, concept, alpha, beta)
     order = np.argsort(~task.mask, kind="stable")  # the rows of X first
-    granule = np.empty(len(order), np.int64)
-    granule[order], comparisons = match(task.U.words[order], leading=len(task.X.words))
-    return task.by_granules(granule, comparisons)
+    room = len(task.X.words)
+    representatives = Rows(np.empty_like(task.X.words), np.ones(room, np.int64))
+    matched, _, spent = task.scan(task.U.where(order), representatives, 1, room)
+    # A row ends at its representative. With no match it is the next one, if it is in X.
+    granule = np.empty_like(order)
+    granule[order] = np.where(matched | task.mask[order], spent - matched, -1)
+    return task.by_granules(granule)
 
 
 def algorithm_1(
@@ -111,9 +122,9 @@ def algorithm_1(
         bound = inside * (1 - task.beta) / task.beta  # Definition 7
         return floor(bound) + 1 if task.alpha == task.beta else ceil(bound)  # a tie is accepted
 
-    inside, _, first = scan(task.X, task.X)
-    outside, equal_in_X, second = scan(task.X, task.Xc, _each(enough, inside))
-    return task.by_counts(inside, inside + outside, equal_in_X, first + second)
+    inside = task.scan(task.X, task.X).equals
+    outside, equal_in_X, _ = task.scan(task.X, task.Xc, _each(enough, inside))
+    return task.by_counts(inside, inside + outside, equal_in_X)
 
 
 def algorithm_2(
@@ -121,14 +132,14 @@ def algorithm_2(
     concept: Any,
     alpha: Threshold = 0.7,
     beta: Threshold = 0.3,
-    stop: Stop = "comparison",
+    stop: str = "comparison",
 ) -> CountedRegions:
     """Count each row's equals in the complement, then scan X until the row must be positive.
 
     The paper leaves open whether the stop is tested after every "comparison" or only after a
     "match". That matters where the bound is 0, as it is for a row with no equal outside X.
     """
-    _check(stop)
+    known(stop, STOPS, "stop")
     task = _Task(table, concept, alpha, beta)
 
     def enough(outside: int) -> int:
@@ -136,13 +147,13 @@ def algorithm_2(
             return NEVER if outside else 0
         return ceil(outside * task.alpha / (1 - task.alpha))  # Definition 8
 
-    outside, equal_in_X, first = scan(task.X, task.Xc)
+    outside, equal_in_X, _ = task.scan(task.X, task.Xc)
     bounds = _each(enough, outside)
     # A row of no weight cannot count on itself, so it too must wait for a match.
     bounds[(bounds == 0) & ((stop == "match") | (task.X.weights == 0))] = 1
-    met, _, second = scan(task.X, task.X, bounds)
+    met = task.scan(task.X, task.X, bounds).equals
     inside = np.maximum(met, task.X.weights)  # a row may stop before it has met itself
-    return task.by_counts(inside, inside + outside, equal_in_X, first + second)
+    return task.by_counts(inside, inside + outside, equal_in_X)
 
 
 def fadllrs(
@@ -150,7 +161,7 @@ def fadllrs(
     concept: Any,
     alpha: Threshold = 0.7,
     beta: Threshold = 0.3,
-    stop: Stop = "comparison",
+    stop: str = "comparison",
 ) -> CountedRegions:
     """Algorithm 3: Algorithm 1 if X has at most half of the rows, and otherwise Algorithm 2.
 
@@ -158,16 +169,11 @@ def fadllrs(
     >>> fadllrs(example_1(), 1, alpha=0.7, beta=0.3).comparisons
     30
     """
-    _check(stop)
+    known(stop, STOPS, "stop")
     mask = checked(table).mask(concept)
     if 2 * np.count_nonzero(mask) <= len(mask):
         return algorithm_1(table, mask, alpha, beta)  # only a match can bring its stop about
     return algorithm_2(table, mask, alpha, beta, stop)
-
-
-def _check(stop: Stop) -> None:
-    if stop not in ("comparison", "match"):
-        raise ValueError(f"stop must be 'comparison' or 'match', not {stop!r}")
 
 
 def _each(bound: Callable[[int], int], counts: np.ndarray) -> np.ndarray:
