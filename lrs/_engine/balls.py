@@ -29,10 +29,6 @@ def count_balls(
     """
     from scipy.spatial import cKDTree  # slow to load, and no other call needs it
 
-    low, high = np.fmin.reduce(points, 1), np.fmax.reduce(points, 1)
-    reach = np.fmax(np.fmax.reduce(queries, 1) - low, high - np.fmin.reduce(queries, 1))
-    if np.linalg.norm(np.fmax(reach, 0), 2 if euclidean else np.inf) <= 1:
-        return np.full(len(enough), weights.sum())  # every ball holds every point
     # Splitting at midpoints, the tree sets the far-off gaps apart before it splits any values.
     tree = cKDTree(np.fmax(points.T, _GAP), leafsize=256, balanced_tree=False)
     found, waiting = np.zeros(len(enough), np.int64), [(tree.tree, np.arange(len(enough)))]

@@ -15,7 +15,6 @@ class _Rows(NamedTuple):
     before: np.ndarray  # the weight of the rows before each, and then of all
     slack: float  # differences below this are rounding, which must not break a tie
     counts: np.ndarray  # one per class, and all 0 between uses
-    scores: np.ndarray  # one per cut
 
 
 def caim_cuts(values: np.ndarray, labels: np.ndarray, weights: np.ndarray, extra: int) -> list[int]:
@@ -26,9 +25,7 @@ def caim_cuts(values: np.ndarray, labels: np.ndarray, weights: np.ndarray, extra
     """
     before, sizes = np.append(0.0, weights.cumsum()), np.bincount(labels)
     slack, fewest = 2e-15 * before[-1], np.count_nonzero(sizes) + extra
-    rows = _Rows(
-        values, labels.astype(np.uint32), before, slack, 0.0 * sizes, np.empty(len(before))
-    )
+    rows = _Rows(values, labels.astype(np.uint32), before, slack, np.zeros(len(sizes)))
     gains = np.full(2 << len(values).bit_length(), -np.inf)  # a tree, with a leaf for each start
     intervals = {}
 
@@ -88,57 +85,39 @@ def _count(rows: _Rows, start: int, stop: int) -> np.ndarray:
 
 @kernel
 def _move(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
-    """Add these rows to a tree of class counts, or take them out of it."""
+    """Add these rows to a tree of class counts, or take them out of it. Clears ``rows.counts``."""
     for row in range(start, stop):
-        rows.counts[rows.labels[row]] += rows.before[row + 1] - rows.before[row]
-    _flush(rows, start, stop, tree, sign)
-
-
-@kernel
-def _flush(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
-    """``leaves += sign * rows.counts`` and ``rows.counts[:] = 0``, for these rows' classes."""
-    for label in rows.labels[start:stop]:
-        if rows.counts[label]:
-            _set(tree, label, tree[len(tree) // 2 + label] + sign * rows.counts[label])
-            rows.counts[label] = 0
+        label, weight = rows.labels[row], rows.before[row + 1] - rows.before[row]
+        _set(tree, label, tree[len(tree) // 2 + label] + sign * weight)
+        rows.counts[label] = 0
 
 
 @kernel
 def _best_cut(rows: _Rows, start: int, stop: int, tree: np.ndarray) -> tuple[float, int]:
-    """How much an interval's best cut adds to the terms, and before which row that cut is."""
-    size = rows.before[stop] - rows.before[start]
-    left, best = _score_from(rows, start, stop, size, tree, -np.inf)
-    right, _ = _score_from(rows, stop, left, size, tree, best)
-    best, cut = -np.inf, 0
-    for scored in (range(start + 1, left + 1), range(right, stop)):
-        for at in scored:
-            if rows.scores[at] > best + rows.slack:
-                best, cut = rows.scores[at], at
-    return best - tree[1] ** 2 / size, cut
+    """How much an interval's best cut adds to the terms, and before which row that cut is.
 
-
-@kernel
-def _score_from(
-    rows: _Rows, end: int, limit: int, size: float, tree: np.ndarray, best: float
-) -> tuple[int, float]:
-    """Score the cuts from one end of an interval inwards. Gives the last, and the best score.
-
-    A score is the sum of the terms of the near part and the far part. It is at most the square of
-    the interval's largest count times 1 / near + 1 / far, which falls towards the middle. So the
-    search stops at the middle, or where that bound is below the best.
+    Cuts are scored from each end inwards, as the sum of the terms of the near part and the far
+    part. That is at most the square of the interval's largest count times 1 / near + 1 / far, which
+    falls towards the middle. So a scan stops at the middle, or where that bound is below the best.
     """
-    step, cut, largest, most = 1 if limit > end else -1, end, 0.0, tree[1]
-    while cut + step != limit:
-        row, cut = min(cut, cut + step), cut + step
-        label, weight = rows.labels[row], rows.before[row + 1] - rows.before[row]
-        rows.counts[label] += weight
-        _set(tree, label, tree[len(tree) // 2 + label] - weight)
-        largest, near = max(largest, rows.counts[label]), abs(rows.before[cut] - rows.before[end])
-        far = size - near
-        score = largest**2 / near + tree[1] ** 2 / far
-        rows.scores[cut] = score if rows.values[cut - 1] != rows.values[cut] else -np.inf
-        best = max(best, rows.scores[cut])
-        if near >= far or most**2 * size < (best - 2 * rows.slack) * near * far:
-            break
-    _flush(rows, min(end, cut), max(end, cut), tree, 1)  # put them back
-    return cut, best
+    values, labels, before, slack, counts = rows
+    size, most = before[stop] - before[start], tree[1]
+    best, chosen, limit = -np.inf, 0, stop
+    for end, step in ((start, 1), (stop, -1)):
+        cut, largest = end, 0.0
+        while cut + step != limit:
+            row, cut = min(cut, cut + step), cut + step
+            label, weight = labels[row], before[row + 1] - before[row]
+            counts[label] += weight
+            _set(tree, label, tree[len(tree) // 2 + label] - weight)
+            largest, near = max(largest, counts[label]), abs(before[cut] - before[end])
+            far = size - near
+            score = largest**2 / near + tree[1] ** 2 / far
+            margin = -slack if cut < chosen else slack  # the first cut wins a tie
+            if score > best + margin and values[cut - 1] != values[cut]:
+                best, chosen = score, cut
+            if near >= far or most**2 * size < (best - 2 * slack) * near * far:
+                break
+        _move(rows, min(end, cut), max(end, cut), tree, 1)  # put them back
+        limit = cut
+    return best - most**2 / size, chosen
