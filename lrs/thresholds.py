@@ -9,12 +9,8 @@ from numbers import Real
 import numpy as np
 
 from lrs._engine.threads import in_slices
-from lrs._engine.verdicts import ACCEPT as ACCEPT
-from lrs._engine.verdicts import DEFER as DEFER
-from lrs._engine.verdicts import REJECT as REJECT
 from lrs._engine.verdicts import judge
 
-VERDICTS = ("reject", "defer", "accept")
 Threshold = float | Fraction
 _SLACK = Fraction(1, 10**14)
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrs.thresholds import ACCEPT, DEFER, REJECT, exact, from_costs, thresholds, verdicts
+from lrs._engine.verdicts import ACCEPT, DEFER, REJECT
+from lrs.thresholds import exact, from_costs, thresholds, verdicts
 
 
 @pytest.mark.parametrize(

@@ -41,10 +41,12 @@ def first_equal(words: np.ndarray, masks: np.ndarray) -> np.ndarray:
         return np.zeros(length, uint32)
     mask = int(masks[used[0]])
     shift = (mask & -mask).bit_length() - 1
-    if len(used) == 1 and mask >> shift < 4 * length + 4096:  # key as address: 2.5 times as fast
-        return _address(words[used[0]], shift, mask >> shift)
     first = np.empty(length, uint32)
-    _group(words, masks, first, _NO_LABELS)
+    if len(used) == 1 and mask >> shift < 4 * length + 4096:  # key as address: 2.5 times as fast
+        # NumPy asks for huge pages and numba does not, which here would cost 40% more time.
+        _address(words[used[0]], shift, mask >> shift, np.zeros((mask >> shift) + 1, uint32), first)
+    else:
+        _group(words, masks, first, _NO_LABELS)
     return first
 
 
@@ -81,15 +83,13 @@ def number_columns(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _address(keys: np.ndarray, shift: int, top: int) -> np.ndarray:
+def _address(keys: np.ndarray, shift: int, top: int, slots: np.ndarray, first: np.ndarray) -> None:
     """``first_equal`` for one word, where each key ``keys >> shift & top`` has its own slot."""
-    first, slots = np.empty(len(keys), uint32), np.zeros(top + 1, uint32)
     for row, word in enumerate(keys):
         key = uint64(int64(word) >> shift & top)
         if slots[key] == 0:
             slots[key] = row + 1
         first[row] = slots[key] - 1
-    return first
 
 
 @kernel

@@ -74,13 +74,9 @@ class Packed:
 
     def narrowed(self) -> "Packed":
         """The same granules, with codes small enough to index an array as long as the table."""
-        if self.most_values <= (limit := max(2 * len(self), 256)):
+        if self.most_values <= max(2 * len(self), 256):
             return self
-        columns = []
-        for attribute, renumber in enumerate(self.tops >= limit):
-            codes = self.codes(attribute)
-            codes = np.unique(codes, return_inverse=True)[1] if renumber else codes
-            columns.append(from_integers(codes.astype(np.int32)))
+        columns = [from_integers(self.granules([at])[0]) for at in range(len(self.fields))]
         return pack(columns, len(self))
 
 

@@ -51,8 +51,7 @@ def formula_of(name: str, bits: int) -> Formula:
         raise ValueError("pairs can be counted in fewer than 2**32 rows only")
     # x log x is kept in fixed point, with all the digits that the largest sum allows.
     unit = 2.0 ** (62 - bits - bits.bit_length()) if name == "entropy" else 1.0
-    terms = np.zeros(min(LIGHT, 2**bits), int64)
-    _tabulate(terms, unit)
+    terms = _tabulate(min(LIGHT, 2**bits), unit)
     return Formula(terms, unit, {"consistency": True, "dependency": False}.get(name))
 
 
@@ -71,10 +70,9 @@ def _at_fault(size: int, largest: int, majority: bool) -> int:
 
 
 @kernel
-def _tabulate(terms: np.ndarray, unit: float) -> None:
-    """``terms[x] = _formula_term(x)``."""
-    for x in range(1, len(terms)):
-        terms[x] = _formula_term(x, unit)
+def _tabulate(count: int, unit: float) -> np.ndarray:
+    """The terms of the first so many counts."""
+    return np.array([x and _formula_term(x, unit) for x in range(count)])
 
 
 @kernel
@@ -283,8 +281,10 @@ def _lane_max(lanes: int, others: int) -> int:
 @kernel
 def _lane_terms(lanes: int, terms: np.ndarray) -> int:
     """The sum of the terms of the four counts."""
-    low = terms[lanes & 0xFFFF] + terms[lanes >> 16 & 0xFFFF]
-    return low + terms[lanes >> 32 & 0xFFFF] + terms[lanes >> 48 & 0xFFFF]
+    total = 0
+    for at in range(0, 64, 16):
+        total += terms[lanes >> at & 0xFFFF]
+    return total
 
 
 @kernel

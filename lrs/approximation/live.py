@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from lrs._engine.counting import tally
+from lrs._engine.verdicts import ACCEPT, REJECT
 from lrs.approximation.counts import Cell, LiveCounts, change
 from lrs.support.messages import listed, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, row_counts
 from lrs.table.decision_table import DecisionTable, checked
 from lrs.table.encoding import MOST_FRACTIONAL_VALUES, Values, arrays, encode
-from lrs.thresholds import ACCEPT, REJECT, Threshold, thresholds, verdicts
+from lrs.thresholds import Threshold, thresholds, verdicts
 
 # For each column its distinct values, and before them each row's position among those, or -1.
 Batch = dict[Hashable, tuple[np.ndarray, list]]

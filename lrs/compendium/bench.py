@@ -1,13 +1,14 @@
-"""What a researcher brings to a run: a choice of tables, files of their own, and algorithms."""
+"""What a researcher brings to a run: settings, tables, files of their own, and algorithms."""
 
 import runpy
 import sys
-from collections.abc import Callable
+import zlib
 from pathlib import Path
 from typing import Any
 
 import lrs
 from lrs import datasets
+from lrs.compendium.settings import settings_of
 
 
 def _items(value: Any) -> list[str]:
@@ -41,19 +42,6 @@ def table_sources(tables: Any) -> dict[str, str]:
     return sources
 
 
-def own_tables(tables: Any, decision: Any) -> dict[str, "lrs.DecisionTable"]:
-    """The files among `tables`, read. Rows with no decision are left out."""
-    own = {}
-    for name, source in table_sources(tables).items():
-        if name not in datasets.REGISTRY:
-            try:
-                table = lrs.read_table(source, None if decision is None else str(decision))
-                own[name] = table.take((table.labels >= 0).nonzero()[0])
-            except ValueError as error:
-                raise ValueError(f"{Path(source).name}: {error}") from None
-    return own
-
-
 def algorithm_sources(algorithms: Any) -> list[str]:
     """Each `FILE.py:FUNCTION` of the parameter `algorithms`, with its file's full path."""
     sources = []
@@ -65,19 +53,45 @@ def algorithm_sources(algorithms: Any) -> list[str]:
     return sources
 
 
-def own_algorithms(algorithms: Any) -> dict[str, Callable[..., Any]]:
-    """Those functions, by their names."""
-    functions = {}
-    for source in algorithm_sources(algorithms):
-        file, _, name = source.rpartition(":")
-        sys.path.append(str(Path(file).parent))  # for its neighbours; last, so that they hide none
-        try:
-            function = runpy.run_path(file).get(name)
-        except (Exception, SystemExit) as error:
-            raise ValueError(f"{file} does not load: {type(error).__name__}: {error}") from None
-        if not callable(function):
-            raise ValueError(f"{file} has no function {name!r}")
-        if name in functions:
-            raise ValueError(f"two algorithms are called {name!r}; rename one")
-        functions[name] = function
-    return functions
+class Bench:
+    """The parameters that every chapter takes, checked and loaded.
+
+    `tables` names the chosen tables. `own` holds the files among them, without the rows that have
+    no decision, and `algorithms` the researcher's functions, both by name. `digests` has a
+    checksum of each function's file, so that an edit is measured anew.
+    """
+
+    def __init__(
+        self,
+        profile: str,
+        tables: Any = None,
+        decision: Any = None,
+        algorithms: Any = None,
+        **settings: int | None,
+    ) -> None:
+        self.profile, self.settings = profile, settings_of(profile, **settings)
+        self.tables, self.own, self.algorithms, self.digests = table_sources(tables), {}, {}, {}
+        for name, source in self.tables.items():
+            if name not in datasets.REGISTRY:
+                try:
+                    table = lrs.read_table(source, decision)
+                    self.own[name] = table.take((table.labels >= 0).nonzero()[0])
+                except ValueError as error:
+                    raise ValueError(f"{Path(source).name}: {error}") from None
+        for source in algorithm_sources(algorithms):
+            file, _, name = source.rpartition(":")
+            if name in self.algorithms:
+                raise ValueError(f"two algorithms are called {name!r}; rename one")
+            self.algorithms[name] = _function(file, name)
+            self.digests[name] = zlib.crc32(Path(file).read_bytes())
+
+
+def _function(file: str, name: str) -> Any:
+    sys.path.append(str(Path(file).parent))  # for its neighbours; last, so that they hide none
+    try:
+        function = runpy.run_path(file).get(name)
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"{file} does not load: {type(error).__name__}: {error}") from None
+    if not callable(function):
+        raise ValueError(f"{file} has no function {name!r}")
+    return function

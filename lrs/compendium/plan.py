@@ -8,9 +8,10 @@ from typing import Any
 
 import nbformat
 
-from lrs.compendium import bench, verdicts
+from lrs.compendium import verdicts
+from lrs.compendium.bench import Bench, algorithm_sources, table_sources
 from lrs.compendium.records import Record
-from lrs.compendium.settings import settings_of
+from lrs.compendium.settings import LEAST
 from lrs.support import paths
 from lrs.support.files import new_folder, write
 
@@ -88,23 +89,19 @@ class Plan:
 
     def _check_parameters(self) -> None:
         own = {name for notebook in self.notebooks for name in defaults(source(notebook))}
-        known = sorted({*own, "seed", "repeats", "max_rows", "tables"} - {"profile", "out"})
+        known = sorted({*own, *LEAST, "tables"} - {"profile", "out"})
         for name in self.parameters:
             if name in ("profile", "out"):
                 raise ValueError(f"give {name} as --{name}, not with -p")
             if name not in known:
                 raise ValueError(f"unknown parameter {name!r}; choose from {', '.join(known)}")
-        given = self.parameters.get
-        self.settings = settings_of(
-            self.profile, seed=given("seed"), repeats=given("repeats"), max_rows=given("max_rows")
-        )
-        self.files = bench.own_tables(given("tables"), given("decision"))
-        bench.own_algorithms(given("algorithms"))
+        common = (*LEAST, "tables", "decision", "algorithms")
+        self.bench = Bench(self.profile, **{name: self.parameters.get(name) for name in common})
 
     def _check_in_place(self) -> None:
         if not paths.IN_CHECKOUT:
             raise ValueError("--in-place works only in a checkout of the repository")
-        if self.settings.max_rows or "tables" in self.parameters:
+        if self.bench.settings.max_rows or "tables" in self.parameters:
             raise ValueError("--in-place records every table in full, not a sample or a selection")
         for name in self.parameters:
             if self.profile == "recorded" or name not in ("seed", "repeats"):
@@ -116,19 +113,19 @@ class Plan:
     def tables(self, notebooks: list[str]) -> list[str]:
         """The chosen ones among the papers' tables that these chapters measure."""
         needed = {table for record in records_of(notebooks) for table in record.about["planned"]}
-        return [t for t in bench.table_sources(self.parameters.get("tables")) if t in needed]
+        return [t for t in self.bench.tables if t in needed]
 
     def lacks_tables(self, notebook: str) -> bool:
         """Whether a chapter measures tables, and `tables` gives it none."""
         measures = any(not record.about["synthetic"] for record in records_of([notebook]))
-        takes_files = self.files and "decision" in defaults(source(notebook))
+        takes_files = self.bench.own and "decision" in defaults(source(notebook))
         return measures and not takes_files and not self.tables([notebook])
 
     def seconds(self) -> float:
         """How long the run would take on whole tables, going by the recorded one."""
         tables, total = self.tables(self.notebooks), 0.0
         for record in records_of(self.notebooks):
-            repeats = self.settings.repeats if record.about["repeated"] else 1
+            repeats = self.bench.settings.repeats if record.about["repeated"] else 1
             for table, stamp in record.stamps.items():
                 if record.about["synthetic"] or table in tables:
                     total += stamp["seconds"] / stamp["settings"]["repeats"] * repeats
@@ -159,9 +156,9 @@ def _portable(parameters: dict[str, Any]) -> dict[str, Any]:
     except TypeError:
         raise ValueError("a parameter must be a number, a text or a list of them") from None
     if "tables" in parameters:
-        parameters["tables"] = list(bench.table_sources(parameters["tables"]).values())
+        parameters["tables"] = list(table_sources(parameters["tables"]).values())
     if "algorithms" in parameters:
-        parameters["algorithms"] = bench.algorithm_sources(parameters["algorithms"])
+        parameters["algorithms"] = algorithm_sources(parameters["algorithms"])
     return parameters
 
 

@@ -58,7 +58,8 @@ def reproduce(plan: Plan) -> bool:
 
 def _prepare(plan: Plan) -> None:
     """Say what will be measured, and download the tables for it."""
-    settings, cap = plan.settings, plan.settings.max_rows
+    settings = plan.bench.settings
+    cap = settings.max_rows
     rows = f"seeded samples of at most {cap:,} rows" if cap else "whole tables"
     say(f"Profile {plan.profile}: seed {settings.seed}, repeats {settings.repeats}, {rows}")
     if plan.profile == "paper":

@@ -18,48 +18,32 @@ from IPython.display import Image, Markdown, display
 from matplotlib.figure import Figure
 
 from lrs import datasets
-from lrs.compendium import bench, export, verdicts
+from lrs.compendium import export, verdicts
+from lrs.compendium.bench import Bench
 from lrs.compendium.plan import pick
 from lrs.compendium.records import GUESTS, Record
-from lrs.compendium.settings import Settings, settings_of
+from lrs.compendium.settings import LEAST, Settings
 from lrs.support import paths
 from lrs.support.files import write
 
 Experiment = Callable[[str, Any, np.random.Generator], Iterable[dict[str, Any]]]
 
 
-class Run:
+class Run(Bench):
     """Where a chapter gets its results, and puts its figures, tables and verdicts.
 
     The profile "recorded" shows `data/results/`, and never downloads. Any other profile, any
     overridden setting and any other option reruns. Files are written only under `out`.
-
-    `settings` has the seed for work outside an experiment. `own` holds the files among `tables`,
-    and `algorithms` the researcher's functions, both by name.
+    The other parameters are those of `Bench`. `settings` has the seed for work outside an
+    experiment.
     """
 
     def __init__(
-        self,
-        chapter: int,
-        profile: str = "recorded",
-        out: str | Path | None = None,
-        *,
-        tables: Any = None,
-        decision: Any = None,
-        algorithms: Any = None,
-        **settings: int | None,
+        self, chapter: int, profile: str = "recorded", out: str | Path | None = None, **given: Any
     ) -> None:
+        super().__init__(profile, **given)
         [self.chapter] = pick([str(chapter)])
-        self.profile = profile
-        self.settings = settings_of(profile, **settings)
-        self.recorded = profile == "recorded" and all(s is None for s in settings.values())
-        self.tables = list(bench.table_sources(tables))
-        self.own = bench.own_tables(tables, decision)
-        self.algorithms = bench.own_algorithms(algorithms)
-        self._guests = {  # with a digest of each file, so that an edit is measured anew
-            name: zlib.crc32(Path(file).read_bytes())
-            for file, _, name in (s.rpartition(":") for s in bench.algorithm_sources(algorithms))
-        }
+        self.recorded = profile == "recorded" and all(given.get(name) is None for name in LEAST)
         self.out = None if out is None else Path(out).expanduser().resolve()
         if self.out == paths.ROOT:
             raise ValueError("out would overwrite the record; use `lrs reproduce --in-place`")
@@ -100,7 +84,7 @@ class Run:
         """
         options = json.loads(json.dumps(options or {}))  # as a stamp gives them back
         if guests and self.algorithms:
-            options[GUESTS] = self._guests
+            options[GUESTS] = self.digests
         planned = [t for t in tables if synthetic or t in self.tables]
         planned += list(self.own) if own and not synthetic else []
         keys = ["repeat", *keys] if repeated else keys

@@ -16,6 +16,7 @@ class Settings:
     options: dict[str, Any] = field(default_factory=dict)
 
 
+LEAST = {"seed": 0, "repeats": 1, "max_rows": 1}  # the settings that a user may override
 PROFILES = {
     "quick": Settings(repeats=1, max_rows=3_000),
     "standard": Settings(repeats=2),
@@ -31,7 +32,7 @@ def settings_of(profile: str, **overrides: Any) -> Settings:
     Settings(seed=7, repeats=1, max_rows=3000, options={})
     """
     given: dict[str, Any] = {
-        name: whole(value, name, 0 if name == "seed" else 1)
+        name: whole(value, name, LEAST[name])
         for name, value in overrides.items()
         if value is not None
     }

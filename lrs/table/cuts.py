@@ -7,6 +7,7 @@ unbounded. Missing values take no part.
 import math
 
 import numpy as np
+import pandas as pd
 
 from lrs._engine.cutting import caim_cuts
 from lrs.support.messages import whole
@@ -22,17 +23,12 @@ def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = 
     """
     bins = whole(bins, "bins", 1)
     if weights is None:
-        ordered, weight = np.sort(values), None
-        ordered = ordered[: ordered.searchsorted(np.nan)]
+        distinct, counts = np.unique(values[values == values], return_counts=True)
     else:
-        order = _order(values, weights > 0)
-        ordered, weight = values[order], weights[order]
-    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1  # of each value but the first
-    if len(starts) >= bins:
-        edges = np.concatenate([[0], starts, [len(ordered)]])
-        counts = np.diff(edges) if weight is None else np.add.reduceat(weight, edges[:-1])
-        starts = starts[_even_cuts(counts, bins)]
-    return _midpoints(ordered, starts)
+        sums = pd.Series(weights).groupby(values).sum()
+        distinct, counts = sums.index.values[sums > 0], sums.values[sums > 0]
+    after = _even_cuts(counts, bins) if len(counts) > bins else np.arange(len(counts) - 1)
+    return _midpoints(distinct, after + 1)
 
 
 def _even_cuts(counts: np.ndarray, bins: int) -> np.ndarray:
@@ -80,7 +76,9 @@ def _by_value(
         values = np.concatenate(runs)
         order = values.argsort(kind="stable")
     else:
-        order = _order(values, labels >= 0 if weights is None else (labels >= 0) & (weights > 0))
+        keep = labels >= 0 if weights is None else (labels >= 0) & (weights > 0)
+        rows = np.flatnonzero(keep & (values == values))
+        order = rows[values[rows].argsort()]
     weights = np.ones(len(order), np.int64) if weights is None else weights[order]
     return values[order], labels[order], weights
 
@@ -94,11 +92,6 @@ def bin_of(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     bins = cuts.searchsorted(values).astype(np.min_scalar_type(-len(cuts) - 1))
     bins[np.isnan(values)] = -1
     return bins
-
-
-def _order(values: np.ndarray, keep: np.ndarray) -> np.ndarray:
-    rows = (keep & (values == values)).nonzero()[0]
-    return rows[values[rows].argsort()]
 
 
 def _midpoints(ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -48,7 +48,11 @@ def encode(values: Values, name: Hashable) -> Column | None:
     if isinstance(values, pd.arrays.ArrowStringArray) and len(values):
         return from_text(pa.chunked_array(pa.array(values)))
     if values.dtype.kind == "f":
-        return _from_floats(floats(values))
+        values = floats(values)
+        if measured(values[:_HEAD]):
+            return None
+        if whole := from_whole_floats(values):  # integers that became floats to hold a NaN
+            return whole
     try:
         codes, distinct = pd.factorize(values)
     except TypeError as error:
@@ -87,15 +91,6 @@ def floats(values: Values) -> np.ndarray:
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
         return values.astype(np.float64, copy=False)
     return pd.Series(values, copy=False).to_numpy(np.float64, na_value=np.nan)
-
-
-def _from_floats(values: np.ndarray) -> Column | None:
-    if measured(values[:_HEAD]):
-        return None
-    if whole := from_whole_floats(values):  # integers that became floats to hold a NaN
-        return whole
-    codes, distinct = pd.factorize(values)
-    return None if measured(distinct) else from_integers(codes)
 
 
 def measured(values: np.ndarray) -> bool:
