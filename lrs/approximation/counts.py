@@ -4,8 +4,6 @@ from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
 
-Cell = tuple[tuple, Hashable]  # the values of a granule, and a class
-
 
 def change(counts: dict, key: Hashable, amount: int) -> None:
     """Add to a count. One that comes to 0 leaves, so that memory follows what is there now."""
@@ -17,20 +15,20 @@ def change(counts: dict, key: Hashable, amount: int) -> None:
 class LiveCounts:
     """Each granule's count per class, and their profile.
 
-    The profile says how many granules have each (class, count, size). Regions depend on nothing
-    else, and it is far shorter than the table.
+    A granule is named by its values. The profile says how many granules have each (class, count,
+    size). Regions depend on nothing else, and it is far shorter than the table.
     """
 
     def __init__(self) -> None:
         self.granules: dict[tuple, dict[Hashable, int]] = {}
         self._profile: dict[tuple, int] = {}
 
-    def add(self, cells: list[Cell], weights: list[int]) -> None:
+    def add(self, granules: list[tuple], labels: list, weights: list[int]) -> None:
         """Count rows in, or out where their weights are negative."""
-        touched = {granule: self.granules.setdefault(granule, {}) for granule, _ in cells}
+        touched = {granule: self.granules.setdefault(granule, {}) for granule in granules}
         for shape in _shapes(touched.values()):
             change(self._profile, shape, -1)
-        for (granule, label), weight in zip(cells, weights, strict=True):
+        for granule, label, weight in zip(granules, labels, weights, strict=True):
             change(touched[granule], label, weight)
         for shape in _shapes(touched.values()):
             change(self._profile, shape, 1)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lrs._engine.counting import tally
 from lrs._engine.verdicts import ACCEPT, REJECT
-from lrs.approximation.counts import Cell, LiveCounts, change
+from lrs.approximation.counts import LiveCounts, change
 from lrs.support.messages import listed, measurements, no_such_class
 from lrs.table.columns import as_intervals, bins_of, row_counts
 from lrs.table.decision_table import DecisionTable, checked
@@ -62,11 +62,10 @@ class LiveTable:
     def remove(self, frame: pd.DataFrame) -> None:
         """Remove rows, matched by their values. If one is not there, none is removed."""
         batch, weights = self._read(frame)
-        wanted: dict[Cell, int] = {}
-        for row, cell, weight in zip(frame.index, _cells(batch), weights.tolist(), strict=True):
-            granule, label = cell
-            wanted[cell] = wanted.get(cell, 0) + weight
-            if wanted[cell] > self._counts.granules.get(granule, {}).get(label, 0):
+        wanted: dict[tuple, int] = {}
+        for row, granule, label, weight in zip(frame.index, *_rows(batch), weights, strict=True):
+            wanted[granule, label] = total = wanted.get((granule, label), 0) + weight
+            if total > self._counts.granules.get(granule, {}).get(label, 0):
                 raise ValueError(
                     f"row {row!r} of the batch is not in the table, or "
                     "not as often as the batch has it; nothing was removed"
@@ -110,9 +109,10 @@ class LiveTable:
         if (dtype := self._types.get(name)) == "category":
             unchanged = column.dropna().isin(dtype.categories).all()
             return column.astype(dtype if unchanged else "category")
-        if column.hasnans and pd.api.types.infer_dtype(column) in ("integer", "boolean"):
+        typed = column.infer_objects()
+        if typed.hasnans and pd.api.types.infer_dtype(column) in ("integer", "boolean"):
             return pd.array(column.tolist())  # as floats, large integers would merge
-        return column.infer_objects()
+        return typed
 
     def _read(self, frame: pd.DataFrame) -> tuple[Batch, np.ndarray]:
         """The columns and the weights of a batch."""
@@ -141,14 +141,16 @@ class LiveTable:
     def _count(self, batch: Batch, weights: np.ndarray) -> None:
         """Count rows in, or out if their weights are negative."""
         self._length += int(weights.sum())
-        self._counts.add(_cells(batch), weights.tolist())
+        self._counts.add(*_rows(batch), weights.tolist())
         for name, (position, values) in batch.items():
             amounts = tally(position + 1, 1, weights)[1:].tolist()
             for value, amount in zip(values, amounts, strict=True):
                 change(self._values[name], value, amount)
 
 
-def _cells(batch: Batch) -> list[Cell]:
-    """The granule and the class of each row. A missing value is None."""
-    columns = (np.fromiter([*values, None], object)[at].tolist() for at, values in batch.values())
-    return [(row[:-1], row[-1]) for row in zip(*columns, strict=True)]
+def _rows(batch: Batch) -> tuple[list[tuple], list]:
+    """The granule of each row, and the class. A missing value is None."""
+    *columns, labels = (
+        np.fromiter([*values, None], object)[at].tolist() for at, values in batch.values()
+    )
+    return list(zip(*columns, strict=True)) or [()] * len(labels), labels
