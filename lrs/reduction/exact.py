@@ -125,23 +125,14 @@ def all_reducts(
 def _while_learning(matrix: DiscernibilityMatrix) -> Search:
     """Every reduct once, though the matrix lacks entries."""
     given: set[tuple[int, ...]] = set()
-    known, idle, patience = -1, 4, 4
+    known = -1
     # An attribute can look spare until the entry that needs it is learnt, so a round may pass over
     # some reducts. One that learns nothing has passed over none.
     while known < len(matrix.family):
         known = len(matrix.family)
         for found in matrix.family.search():
-            idle += 1
             if found is not None and tuple(found) not in given and matrix.confirms(found):
                 given.add(tuple(found))
-                idle = 0
                 yield found
-            elif idle > patience:  # on a wide table, the search can take long to get going
-                found, idle = matrix.random_reduct(), 0
-                if tuple(found) in given:
-                    patience *= 2
-                else:
-                    given.add(tuple(found))
-                    yield found
             else:
                 yield None
