@@ -21,7 +21,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import int64, uint64
+from numpy import int64, uint32, uint64
 
 from lrs._engine.compile import kernel
 from lrs._engine.runs import Runs
@@ -90,7 +90,7 @@ def score(
     done = 0  # the fields with up to so many values are scored
     if isinstance(part, Runs):
         # A window's cells must be few beside the rows, and fit the nearest cache.
-        window = 2 ** (min(len(part.run) // 16, 2**12) // len(part.last)).bit_length()
+        window = 2 ** (min(len(part.run) // 16, 2**13) // len(part.last)).bit_length()
         done = max(window, min(part.room(), values))
         _score_runs(part, fields, done, window, *formula, costs)
         if fields["top"].max() < done:
@@ -118,45 +118,34 @@ def _score_runs(
     """Add the cost of each field with at most so many values, from its table of values × runs.
 
     Where runs are very few, a ``window`` of so many values takes in several neighbouring fields,
-    whose own tables are then its margins; that saves up to a quarter of a reduct's time. A pass
-    over the rows counts two windows, in three quarters of the time of two passes.
+    whose own tables are then its margins; that saves up to a quarter of a reduct's time.
     """
-    stop = 0
-    while stop < len(fields):
-        first, word, span = stop, fields[stop].word, max(window, fields[stop].top + 1)
-        if span > values:
-            stop += 1
+    word, shift, joint = -1, 0, np.zeros((0, 0), runs.weights.dtype)
+    for c, field in enumerate(fields):
+        if field.top >= values:
             continue
-        second = _window_end(fields, first, word, span)
-        stop = _window_end(fields, second, word, span)
-        shifts = fields[first].shift, fields[min(second, stop - 1)].shift
-        joint = _weigh(runs, runs.words[word], shifts, span)
-        for c in range(first, stop):
-            which = 0 if c < second else 1
-            table = _margin(joint[which], fields[c].shift - shifts[which], fields[c].top)
-            costs[c] += _table_cost(
-                table[: fields[c].largest + 1], runs.last, terms, unit, majority
-            )
+        if field.word != word or field.top >= len(joint) >> field.shift - shift:  # a new window
+            word, shift = field.word, field.shift
+            joint = _weigh(runs, runs.words[word], shift, max(window, field.top + 1))
+        table = _margin(joint, field.shift - shift, field.top)[: field.largest + 1]
+        costs[c] += _table_cost(table, runs.last, terms, unit, majority)
 
 
 @kernel
-def _window_end(fields: np.ndarray, first: int, word: int, span: int) -> int:
-    """The first field, from ``first`` on, that is outside a window of ``span`` values on a word."""
-    for c in range(first, len(fields)):
-        if fields[c].word != word or fields[c].top >= span >> fields[c].shift - fields[first].shift:
-            return c
-    return len(fields)
+def _weigh(runs: Runs, keys: np.ndarray, shift: int, span: int) -> np.ndarray:
+    """``np.add.at(table, (keys >> shift & span - 1, run), weights)``.
 
-
-@kernel
-def _weigh(runs: Runs, keys: np.ndarray, shifts: tuple[int, int], span: int) -> np.ndarray:
-    """For each of two shifts, ``np.add.at(table, (keys >> shift & span - 1, run), weights)``."""
-    tables = np.zeros((2, span, len(runs.last)), runs.weights.dtype)
-    for row in range(len(keys)):
-        key, run, weight = int64(keys[row]), runs.run[row], runs.weights[row]
-        tables[0, uint64(key >> shifts[0] & span - 1), run] += weight
-        tables[1, uint64(key >> shifts[1] & span - 1), run] += weight
-    return tables
+    Finding the cells of a block of rows first lets that loop vectorize, and saves 30%.
+    """
+    width, cells = uint32(len(runs.last)), np.empty(1024, uint32)
+    table = np.zeros(span * width, runs.weights.dtype)
+    for start in range(0, len(keys), len(cells)):
+        block, run, weights = keys[start:][: len(cells)], runs.run[start:], runs.weights[start:]
+        for i in range(len(block)):
+            cells[i] = uint32(int64(block[i]) >> shift & span - 1) * width + run[i]
+        for i in range(len(block)):
+            table[cells[i]] += weights[i]
+    return table.reshape(span, -1)
 
 
 @kernel

@@ -40,11 +40,12 @@ def granule_labels(
     # summary saves 10 to 30% of a reduct's time. One granule of each class stands in for them, and
     # comes first, so that it is numbered as its class is.
     labels, mixed = purity(granule, classes, length)
-    rows, pure = np.flatnonzero(mixed.take(granule)), np.arange(classes.max() + 1)
-    summary = Summary.of(
-        np.append(pure, len(pure) + mixed.cumsum()[granule[rows]] - 1),
-        np.append(pure, classes[rows]),
-        None if weights is None else np.append(pure + 1, weights[rows]),
-    )
-    labels[mixed] = kept(summary, kind).indices[len(pure) :]
+    if mixed.any():
+        rows, pure = np.flatnonzero(mixed.take(granule)), np.arange(classes.max() + 1)
+        summary = Summary.of(
+            np.append(pure, len(pure) + mixed.cumsum()[granule[rows]] - 1),
+            np.append(pure, classes[rows]),
+            None if weights is None else np.append(pure + 1, weights[rows]),
+        )
+        labels[mixed] = kept(summary, kind).indices[len(pure) :]
     return labels, tally(granule, length, weights)
