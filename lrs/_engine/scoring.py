@@ -37,7 +37,7 @@ _COUNTER = np.dtype([("size", int64), ("alike", int64), ("largest", int64)], ali
 
 
 class Formula(NamedTuple):
-    """A heuristic, as the loops take it. numba compiles no branch that a None rules out."""
+    """A heuristic, as the loops take it. The compiler drops the branches that a None rules out."""
 
     terms: np.ndarray  # of the light counts
     unit: float  # of x log x, or 1 for the others
@@ -58,11 +58,11 @@ def formula_of(name: str, bits: int) -> Formula:
 @kernel
 def _formula_term(x: int, unit: float) -> int:
     """x log x for entropy, or x (x - 1) / 2 for pairs, halved first so that it cannot overflow."""
-    return int64(x * np.log2(x) * unit) if unit > 1 else (x >> 1) * (x - 1 | 1)
+    return int64(x * np.log2(max(x, 1)) * unit) if unit > 1 else (x >> 1) * (x - 1 | 1)
 
 
 @kernel
-def _at_fault(size: int, largest: int, majority: bool) -> int:
+def _at_fault(size: int, largest: int, majority: bool | None) -> int:
     """The rows of a granule that count against consistency, or against dependency."""
     if majority:
         return size - largest
@@ -72,15 +72,18 @@ def _at_fault(size: int, largest: int, majority: bool) -> int:
 @kernel
 def _tabulate(count: int, unit: float) -> np.ndarray:
     """The terms of the first so many counts."""
-    return np.array([x and _formula_term(x, unit) for x in range(count)])
+    return np.array([_formula_term(x, unit) for x in range(count)])
 
 
 @kernel
-def _term(x: int, terms: np.ndarray, unit: float | None) -> int:
-    """``_formula_term(x)``, looked up if light. With no ``unit`` it must be: 8% faster."""
-    if unit is None or x < len(terms):
-        return terms[uint64(x)]
-    return _formula_term(x, unit)
+def _difference(x: int, y: int, terms: np.ndarray, unit: float | None) -> int:
+    """``_formula_term(x) - _formula_term(y)``, looked up if both are light.
+
+    With no ``unit`` they must be, which saves 8% of a reduct's time.
+    """
+    if unit is None or x | y < len(terms):
+        return terms[uint64(x)] - terms[uint64(y)]
+    return _formula_term(x, unit) - _formula_term(y, unit)
 
 
 def score(
@@ -92,28 +95,20 @@ def score(
         # A window's cells must be few beside the rows, and fit the nearest cache.
         window = 2 ** (min(len(part.run) // 16, 2**13) // len(part.last)).bit_length()
         done = max(window, min(part.room(), values))
-        _score_runs(part, fields, done, window, *formula, costs)
+        _score_runs(part, fields, done, window, formula, costs)
         if fields["top"].max() < done:
             return
         part = Shard.of(part, drop_pure=True)
-    terms, unit, majority = formula
     if (light := part.heaviest < LIGHT) and not done:
-        _score_narrow(part, fields, terms, majority, np.zeros(1, _QUADS)[0], costs)
+        _score_narrow(part, fields, formula, np.zeros(1, _QUADS)[0], costs)
         done = _NARROW
     if done < values:
-        _score_wide(part, fields, done, terms, None if light else unit, majority, costs)
+        _score_wide(part, fields, done, formula, None if light else formula.unit, costs)
 
 
 @kernel
 def _score_runs(
-    runs: Runs,
-    fields: np.ndarray,
-    values: int,
-    window: int,
-    terms: np.ndarray,
-    unit: float,
-    majority: bool | None,
-    costs: np.ndarray,
+    runs: Runs, fields: np.ndarray, values: int, window: int, formula: Formula, costs: np.ndarray
 ) -> None:
     """Add the cost of each field with at most so many values, from its table of values × runs.
 
@@ -128,7 +123,7 @@ def _score_runs(
             word, shift = field.word, field.shift
             joint = _weigh(runs, runs.words[word], shift, max(window, field.top + 1))
         table = _margin(joint, field.shift - shift, field.top)[: field.largest + 1]
-        costs[c] += _table_cost(table, runs.last, terms, unit, majority)
+        costs[c] += _table_cost(table, runs.last, formula)
 
 
 @kernel
@@ -161,36 +156,26 @@ def _margin(joint: np.ndarray, shift: int, top: int) -> np.ndarray:
 
 
 @kernel
-def _table_cost(
-    table: np.ndarray, last: np.ndarray, terms: np.ndarray, unit: float, majority: bool | None
-) -> int:
+def _table_cost(table: np.ndarray, last: np.ndarray, formula: Formula) -> int:
     """The cost of a table of values × runs."""
     cost = size = largest = 0
     for value in range(len(table)):
         for run in range(1, len(last)):
             count, ends = int64(table[value, uint64(run)]), last[uint64(run)]
             size, largest = size + count, max(largest, count)
-            if majority is None:
+            if formula.majority is None:
                 whole = size if ends else 0  # and the term of 0 is 0
-                if size < len(terms):
-                    cost += terms[uint64(whole)] - terms[uint64(count)]
-                else:
-                    cost += _term(whole, terms, unit) - _term(count, terms, unit)
+                cost += _difference(whole, count, formula.terms, formula.unit)
                 size -= whole
             elif ends:
-                cost += _at_fault(size, largest, majority)
+                cost += _at_fault(size, largest, formula.majority)
                 size = largest = 0
     return cost
 
 
 @kernel
 def _score_narrow(
-    shard: Shard,
-    fields: np.ndarray,
-    terms: np.ndarray,
-    majority: bool | None,
-    quads: Any,
-    costs: np.ndarray,
+    shard: Shard, fields: np.ndarray, formula: Formula, quads: Any, costs: np.ndarray
 ) -> None:
     """Add the cost of each field with at most _NARROW values, a word's fields at a time.
 
@@ -209,7 +194,7 @@ def _score_narrow(
                 count += 1
         word_ends = c + 1 == len(fields) or fields[c + 1].word != field.word
         if count and (word_ends or count + 2 > _MOST_QUADS):
-            _count_quads(shard.words[field.word], shard.rows, quads, count, terms, majority)
+            _count_quads(shard.words[field.word], shard.rows, quads, count, formula)
             for q in range(count):
                 costs[quads.field[q]] += quads.cost[q]
             count = 0
@@ -217,14 +202,10 @@ def _score_narrow(
 
 @kernel
 def _count_quads(
-    keys: np.ndarray,
-    rows: np.ndarray,
-    quads: Any,
-    count: int,
-    terms: np.ndarray,
-    majority: bool | None,
+    keys: np.ndarray, rows: np.ndarray, quads: Any, count: int, formula: Formula
 ) -> None:
     """Add to ``quads.cost`` the cost of the granules that each quad's four values would give."""
+    terms, _, majority = formula
     padded = (count + 3) // 4 * 4  # to whole vectors
     for i in range(len(rows)):
         key, row, final = keys[i], rows[i], i + 1 == len(rows)
@@ -281,9 +262,8 @@ def _score_wide(
     shard: Shard,
     fields: np.ndarray,
     done: int,
-    terms: np.ndarray,
+    formula: Formula,
     unit: float | None,
-    majority: bool | None,
     costs: np.ndarray,
 ) -> None:
     """Add the cost of each field with more than ``done`` values, as the sum of what each row adds.
@@ -292,6 +272,7 @@ def _score_wide(
     (``alike``), and in its ``largest`` run. They are stored on top of the weight that precedes the
     granule or run, so what an earlier one left behind reads as zero and needs no clearing.
     """
+    terms, _, majority = formula
     for c in range(len(fields)):
         keys, shift, top, cost = shard.words[fields[c].word], fields[c].shift, fields[c].top, 0
         if top < done:
@@ -303,13 +284,12 @@ def _score_wide(
             size, alike = max(counter.size - granule, 0), max(counter.alike - run, 0)
             counter.size, counter.alike = granule + size + weight, run + alike + weight
             if majority is None:
-                cost += _term(size + weight, terms, unit) - _term(size, terms, unit)
-                cost -= _term(alike + weight, terms, unit) - _term(alike, terms, unit)
+                cost += _difference(size + weight, size, terms, unit)
+                cost -= _difference(alike + weight, alike, terms, unit)
             else:
                 before = max(counter.largest - granule, 0)
                 after = max(before, alike + weight)
                 counter.largest = granule + after
-                cost += _at_fault(size + weight, after, majority) - _at_fault(
-                    size, before, majority
-                )
+                cost += _at_fault(size + weight, after, majority)
+                cost -= _at_fault(size, before, majority)
         costs[c] += cost
