@@ -1,9 +1,9 @@
-"""Covering sorted rows of codes with rules that have no needless condition.
+"""Covering rows of codes with rules that have no needless condition.
 
 A rule is a row, its *seed*, and the columns in which other rows must equal it. It starts with as
 many leading columns as fix the label. Each is then dropped, last first, unless that lets in a row
-with another label. The rows are sorted, so those that agree on the columns before the dropped one
-form a range. The work is to find the rows of that range that meet the later conditions.
+with another label. The rows are sorted first, so those that agree on the columns before the dropped
+one form a range. The work is to find the rows of that range that meet the later conditions.
 
 Bitmaps do that at two scales. The coarse ones say which *blocks* of 64 rows hold each value, and
 the fine ones which rows of a block do.
@@ -24,40 +24,43 @@ _WORK = 2**29  # seeds × rows between two returns to Python, where Ctrl-C is he
 
 
 def cover(
-    codes: np.ndarray, labels: np.ndarray, counts: np.ndarray, report: Callable[[str], None]
-) -> tuple[np.ndarray, np.ndarray]:
+    columns: list[np.ndarray], labels: np.ndarray, counts: np.ndarray, report: Callable[[str], None]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Shorten into a rule each row that no earlier rule matches, the largest first.
 
-    ``codes`` is columns × rows, from 1, with the rows sorted. Equal rows must have equal labels.
-    ``counts`` has each row's size and support. Gives each seed's rule, as its codes with 0 for no
-    condition, and the sums of the counts of the rows that it matches. Other rows have zeros.
+    The ``columns`` hold codes from 1, and equal rows must have equal labels. ``counts`` has each
+    row's size and support. Gives, for the rules in the order of their codes: their seeds; those
+    codes as columns × rules, with 0 for no condition; and the summed counts of the rows they match.
     """
     length = len(labels)
-    index = *_bitmaps(codes, _FINE, 1), *_bitmaps(codes, _COARSE, 64)
-    run = np.cumsum(np.diff(labels, prepend=0) != 0)  # constant for as long as the label is
+    columns = columns or [np.ones(length, np.uint8)]  # gives the rule with no condition
+    order = np.lexsort(columns[::-1])
+    codes, labels, counts = np.take(columns, order, axis=1), labels[order], counts[order]
+
+    # Codes × columns × words. The zeros of codes that a column lacks are never touched.
+    values = int(codes.max()) + 1
+    fine = np.zeros((min(values, _FINE), len(codes), length // 64 + 1), uint64)
+    coarse = np.zeros((min(values, _COARSE), len(codes), length // 64**2 + 1), uint64)
+    _mark(codes, fine, coarse)
+
     rules, sums, covered = np.zeros_like(codes), np.zeros_like(counts), np.zeros(length, bool)
+    run = np.cumsum(np.diff(labels, prepend=0) != 0)  # constant for as long as the label is
     seeds, step = np.argsort(-counts[:, 0], kind="stable"), _WORK // length + 1
     for done in range(0, length, step):
-        _shorten(seeds[done : done + step], codes, labels, run, index, counts, covered, rules, sums)
+        batch = seeds[done : done + step]
+        _shorten(batch, codes, labels, run, fine, coarse, counts, covered, rules, sums)
         report(f"{done:,} of {length:,} granules covered")
-    return rules, sums
-
-
-def _bitmaps(codes: np.ndarray, most: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Bitmaps with a bit for every so many ``rows``, and where each column's begin."""
-    first = np.append(0, np.minimum(codes.max(axis=1).astype(int) + 1, most).cumsum())
-    bitmaps = np.zeros((first[-1], codes.shape[1] // rows // 64 + 1), uint64)
-    for column, start in zip(codes, first, strict=False):
-        _mark(bitmaps[start:], column, most, rows)
-    return bitmaps, first
+    seeds = np.flatnonzero(sums[:, 0])
+    seeds = seeds[np.lexsort(rules[::-1, seeds])]
+    return order[seeds], rules[:, seeds], sums[seeds]
 
 
 @kernel
-def _mark(bitmaps: np.ndarray, column: np.ndarray, most: int, rows: int) -> None:
-    """Set bit ``row // rows`` of ``bitmaps[column[row] % most]``, for a power of two."""
-    for row, code in enumerate(column):
-        bit = row // rows
-        bitmaps[code & most - 1, bit // 64] |= ONE << uint64(bit % 64)
+def _mark(codes: np.ndarray, fine: np.ndarray, coarse: np.ndarray) -> None:
+    """In the bitmaps of each code, set the bit of its row and the bit of its block."""
+    for (c, row), code in np.ndenumerate(codes):
+        fine[code % _FINE, c, row // 64] |= ONE << uint64(row % 64)
+        coarse[code % _COARSE, c, row // 64**2] |= ONE << uint64(row // 64 % 64)
 
 
 @kernel
@@ -66,18 +69,18 @@ def _shorten(
     codes: np.ndarray,
     labels: np.ndarray,
     run: np.ndarray,
-    index: tuple[np.ndarray, ...],
+    fine: np.ndarray,
+    coarse: np.ndarray,
     counts: np.ndarray,
     covered: np.ndarray,
     rules: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Make the rule of each seed that is not yet covered."""
-    fine, first_fine, coarse, first_coarse = index
-    # The rule in the making has conditions on columns[:kept], whose values have these bitmaps.
+    # The rule in the making is that columns[:kept] have values[:kept].
     # The rows from starts[c] up to stops[c] equal its seed before column c.
-    columns, in_fine, in_coarse, starts, stops = np.zeros((5, len(codes) + 1), np.int64)
-    matched, candidates = np.empty(len(run), np.int64), np.empty_like(coarse[0])
+    columns, values, starts, stops = np.zeros((4, len(codes) + 1), np.int64)
+    matched, candidates = np.empty(len(run), np.int64), np.empty_like(coarse[0, 0])
     stops[0] = len(run)
 
     def widen(seed: int, kept: int, start: int, stop: int, count: int) -> int:
@@ -89,23 +92,22 @@ def _shorten(
             return count
         # The blocks that hold all the values. One value at a time, so that the loop vectorizes.
         low, high = start // 64**2, (stop - 1) // 64**2 + 1
-        for w in range(high - low):
-            candidates[w] = FULL
-        candidates[0] <<= uint64(start // 64 % 64)
+        candidates[low:high] = FULL
+        candidates[low] <<= uint64(start // 64 % 64)
         for i in range(kept):
-            number = uint64(in_coarse[i])
-            for w in range(high - low):
-                candidates[w] &= coarse[number, uint64(low + w)]
+            bitmap = coarse[values[i] % _COARSE, columns[i]]
+            for w in range(low, high):
+                candidates[uint64(w)] &= bitmap[uint64(w)]
         # And the rows in them that do.
-        for w in range(high - low):
+        for w in range(low, high):
             blocks = candidates[w]
             while blocks:
-                block, rows = 64 * (low + w) + lowest(blocks), FULL
+                block, rows = 64 * w + lowest(blocks), FULL
                 blocks &= blocks - ONE
                 if 64 * block >= stop:
                     break
                 for i in range(kept):
-                    rows &= fine[uint64(in_fine[i]), uint64(block)]
+                    rows &= fine[values[i] % _FINE, columns[i], uint64(block)]
                     if not rows:
                         break
                 while rows:
@@ -113,7 +115,7 @@ def _shorten(
                     rows &= rows - ONE
                     meets = start <= row < stop
                     for i in range(kept):
-                        meets = meets and codes[columns[i], row] == codes[columns[i], seed]
+                        meets = meets and codes[columns[i], row] == values[i]
                     if meets:
                         if labels[row] != labels[seed]:
                             return 0
@@ -142,13 +144,10 @@ def _shorten(
             if grown:
                 count = grown
             else:
-                rules[c, seed] = code = codes[c, seed]
-                in_fine[kept] = first_fine[c] + code % _FINE
-                in_coarse[kept] = first_coarse[c] + code % _COARSE
+                rules[c, seed] = values[kept] = codes[c, seed]
                 columns[kept] = c
                 kept += 1
 
         for row in matched[:count]:
             covered[row] = True
-            for i in range(2):
-                sums[seed, i] += counts[row, i]
+            sums[seed] += counts[row]

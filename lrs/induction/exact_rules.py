@@ -1,11 +1,14 @@
 """If-then rules: each granule's description, shortened as far as it stays true."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lrs._engine.covering import cover
 from lrs._engine.granules import number_columns
@@ -21,7 +24,7 @@ from lrs.table.encoding import Values, arrays
 from lrs.table.summary import Summary
 
 ANY, MISSING, FIRST_VALUE = range(3)  # a rule's codes: no condition, "is missing", and the values
-Codes = dict[Hashable, np.ndarray]  # for each attribute, the code of each rule
+_AND = pa.scalar(" and ", "large_string")
 
 
 class Rules(pd.DataFrame):
@@ -88,24 +91,28 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
             columns.append(column)
             report(f"{len(columns):,} attributes ranked")
         counts = np.column_stack([sizes, summary.largest])
-        seeds, made, counts = _induce(columns, labels, counts, report)
+        seeds, made, counts = cover(columns, labels, counts, report)
         codes, labels = dict(zip(values, made, strict=False)), labels[seeds]
         for name, bins in values.items():
             if _are_bins(bins):
                 _join(codes, name, bins, labels, counts)
                 report(f"intervals of {name!r} joined")
 
-    # A rule stands once for each most frequent class of its seed.
-    stays = np.flatnonzero((labels >= 0) & (counts[:, 1] >= min_support))
-    stays = stays[np.lexsort((counts[stays, 0], -counts[stays, 1]))]
-    rank = pd.Index(seeds[stays]).get_indexer(summary.granule)
-    cells = np.flatnonzero(summary.leading & (rank >= 0))
-    cells = cells[rank[cells].argsort(kind="stable")]
-    rule, label = stays[rank[cells]], summary.label[cells]
+    # A rule stands once for each leading cell of its seed: that is, for each most frequent class.
+    stays = (labels >= 0) & (counts[:, 1] >= min_support)
+    rule = pd.Index(seeds).get_indexer(summary.granule)
+    cells = summary.leading & (rule >= 0) & stays[rule]
+    rule, label = rule[cells], summary.label[cells]
     size, support = counts[rule].T
+    conditions = [  # for each attribute, the text of each rule's condition, if it has one
+        pa.array(_conditions(name, values[name]), _AND.type).take(codes[name][rule])
+        for name in table.attributes
+        if name in codes
+    ]
+    premises = pc.binary_join_element_wise(*conditions, _AND, null_handling="skip")
     found = Rules(
         {
-            "if": _premises(codes, values, table.attributes, len(seeds)).array[rule],
+            "if": pd.array(premises, "str") if conditions else "always",
             "then": pd.Index(list(table.classes), tupleize_cols=False).take(label),
             "support": support,
             "confidence": support / size,
@@ -113,43 +120,30 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
         }
     )
     found.attrs["unlabelled"] = table.unlabelled
-    return found
-
-
-def _induce(
-    columns: list[np.ndarray], labels: np.ndarray, counts: np.ndarray, report: Callable[[str], None]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The seeds, codes and counts of rules that cover the granules, sorted by their codes."""
-    columns = columns or [np.ones(len(labels), np.uint8)]  # gives the rule with no condition
-    order = np.lexsort(columns[::-1])
-    made, sums = cover(np.take(columns, order, axis=1), labels[order], counts[order], report)
-    seeds = np.flatnonzero(sums[:, 0])
-    seeds = seeds[np.lexsort(made[::-1, seeds])]
-    return order[seeds], made[:, seeds], sums[seeds]
+    return found.take(np.lexsort((rule, size, -support))).reset_index(drop=True)
 
 
 def _sorted_codes(values: Values) -> tuple[np.ndarray, list[Any]]:
     """The codes of a column, and their values. These are sorted, so row order is no matter."""
     codes, distinct = pd.factorize(values, sort=values.dtype != object)
-    order = np.arange(len(distinct))
+    ordered = distinct = list(distinct)
     if _are_bins(distinct):
-        order = pd.Index(list(distinct)).argsort()
+        ordered = sorted(distinct)
     elif values.dtype == object:  # a number and a date have no order, but their texts do
-        texts = [repr(v) if isinstance(v, str) else spelt(v) for v in distinct]
-        order = np.array(texts, object).argsort()
-    code = np.append(order.argsort() + FIRST_VALUE, MISSING)
-    return code.astype(np.min_scalar_type(code.max()))[codes], [distinct[at] for at in order]
+        ordered = sorted(distinct, key=lambda v: repr(v) if isinstance(v, str) else spelt(v))
+    code = {value: at for at, value in enumerate(ordered, FIRST_VALUE)}
+    recoded = [*map(code.get, distinct), MISSING]
+    return np.array(recoded, np.min_scalar_type(len(code) + 1))[codes], ordered
 
 
 def _are_bins(values: list[Any]) -> bool:
     """Whether the values are intervals that do not overlap."""
-    intervals = all(isinstance(value, pd.Interval) for value in values)
-    index = pd.Index(list(values) if intervals else [])
-    return isinstance(index, pd.IntervalIndex) and not index.is_overlapping
+    intervals = pd.api.types.infer_dtype(values) == "interval"
+    return intervals and not any(a.overlaps(b) for a, b in pairwise(sorted(values)))
 
 
 def _join(
-    codes: Codes, name: Hashable, bins: list[Any], labels: np.ndarray, counts: np.ndarray
+    codes: dict, name: Hashable, bins: list[Any], labels: np.ndarray, counts: np.ndarray
 ) -> None:
     """Join, in place, the rules that differ only in neighbouring intervals of one attribute.
 
@@ -157,39 +151,30 @@ def _join(
     the others get the label -1. One pass over the attributes will do: were two joined rules
     neighbours in an earlier attribute, then so had been their parts.
     """
-    own = codes[name].astype(np.int32)
-    others = [labels + 1, *(column for other, column in codes.items() if other != name)]
+    own = codes[name].astype(np.int64)
+    others = [labels + 1, *(codes[other] for other in codes if other != name)]
     alike, _ = number_columns(np.array(others, np.uint64))
-    order = np.lexsort((own, alike))
-    follows = (np.diff(alike[order]) == 0) & (np.diff(own[order]) == 1)
-    follows &= own[order[1:]] > FIRST_VALUE
-    starts = np.flatnonzero(np.append(True, ~follows))
-    first, last = order[starts], order[np.append(~follows, True)]
+    key = alike * (own.max() + 1) + own  # neighbours have consecutive keys
+    follows = np.isin(key - 1, key) & (own > FIRST_VALUE)
+    labels[follows] = -1
+    order = key.argsort()
+    starts = np.flatnonzero(~follows[order])
+    first = order[starts]
     counts[first] = np.add.reduceat(counts[order], starts)
-    labels[order[1:][follows]] = -1
 
     # Each span of several bins becomes one more value.
-    first, last = first[first != last], last[first != last]
-    spans, span = np.unique(own[[first, last]] - FIRST_VALUE, axis=1, return_inverse=True)
-    own[first] = FIRST_VALUE + len(bins) + span
-    bins += [pd.Interval(bins[a].left, bins[b].right, bins[a].closed) for a, b in spans.T]
+    low, high = own[first], np.maximum.reduceat(own[order], starts)
+    wide = low < high
+    spans, span = np.unique([low[wide], high[wide]], axis=1, return_inverse=True)
+    own[first[wide]] = FIRST_VALUE + len(bins) + span
+    for a, b in spans.T - FIRST_VALUE:
+        bins.append(pd.Interval(bins[a].left, bins[b].right, bins[a].closed))
     codes[name] = own
 
 
-def _premises(
-    codes: Codes, values: dict[Hashable, list[Any]], attributes: Iterable[Hashable], count: int
-) -> pd.Series:
-    """Each rule's conditions as one text, in the order of the attributes."""
-    premises = np.full(count, "", object)
-    for name in filter(codes.__contains__, attributes):
-        texts = np.array([f" and {text}" for text in _conditions(name, values[name])], object)
-        stated = codes[name] != ANY
-        premises[stated] += texts[codes[name][stated] - MISSING]
-    return pd.Series(premises, dtype="str").str.removeprefix(" and ").replace("", "always")
-
-
-def _conditions(name: Hashable, values: list[Any]) -> Iterator[str]:
-    """The condition of each code from MISSING on."""
+def _conditions(name: Hashable, values: list[Any]) -> Iterator[str | None]:
+    """The condition of each code, with None for ANY."""
+    yield None
     yield f"{name} is missing"
     spellings = Counter(texts := [spelt(value) for value in values])
     for value, text in zip(values, texts, strict=True):
