@@ -245,9 +245,9 @@ def test_an_unseen_value_meets_no_condition(model):
     X, _ = clinic(500, seed=1)
     for name in ("job", "grade"):
         new = X.assign(**{name: "new"})
-        assert model.unseen(new).all() and not model.explain(new)["if"].str.contains(name).any()
+        assert model.unseen(new) == 500 and not model.explain(new)["if"].str.contains(name).any()
         assert model.explain(X)["if"].str.contains(name).any()
-    assert not model.unseen(X).any()
+    assert model.unseen(X) == 0
 
 
 def test_columns_may_arrive_in_other_types(model):

@@ -1,8 +1,9 @@
 """The inner loops of the search for a rule list.
 
-Row i has the class ``labels[i]``, the weight ``weights[i]`` and the bins ``codes[i]``, and the
-rule that now decides it is ``first[i]``. A column has ``sizes[column]`` bins. Bin 0 holds the
-missing values, and in a column of categories the last holds those too rare to be named.
+Row i has the weight ``weights[i]`` and the bins ``codes[i]``. Its class, and the rule that now
+decides it, put it in ``cell[i]`` of a flattened table of rules × classes. A column has
+``sizes[column]`` bins. Bin 0 holds the missing values, and in a column of categories the last holds
+those too rare to be named.
 """
 
 import math
@@ -13,17 +14,6 @@ from lrs._engine.compile import kernel
 
 BINS = 256
 LARGEST_SET = 4
-
-
-@kernel
-def class_counts(
-    rows: np.ndarray, first: np.ndarray, labels: np.ndarray, weights: np.ndarray, shape: tuple
-) -> np.ndarray:
-    """Rules × classes: the weight of these rows."""
-    counts = np.zeros(shape)
-    for row in rows:
-        counts[first[row], labels[row]] += weights[row]
-    return counts
 
 
 @kernel
@@ -58,8 +48,7 @@ def best_position(counts: np.ndarray, met: np.ndarray, prior: np.ndarray) -> tup
 @kernel
 def best_test(
     rows: np.ndarray,
-    first: np.ndarray,
-    labels: np.ndarray,
+    cell: np.ndarray,
     weights: np.ndarray,
     gains: np.ndarray,
     codes: np.ndarray,
@@ -68,14 +57,14 @@ def best_test(
     prices: np.ndarray,
     fees: np.ndarray,
 ) -> tuple[int, np.ndarray, int]:
-    """The test that maximises ``sum(gains[first, labels] * weights) - price`` over its rows.
+    """The test that maximises ``sum(gains[cell] * weights) - price`` over its rows.
 
     It gives the column, which bins meet the test, and how many values it names: 0 if there is no
     test to make. One pass sums the gains by bin, and every test is scored from those sums.
     """
     sums, total = np.zeros((len(sizes), BINS)), 0.0
     for row in rows:
-        gain = gains[first[row], labels[row]] * weights[row]
+        gain = gains[cell[row]] * weights[row]
         if gain:
             total += gain
             for column in range(len(sizes)):
@@ -84,13 +73,9 @@ def best_test(
     best, chosen, bins, named = -np.inf, 0, np.zeros(BINS, np.bool_), 0
     for column, price in enumerate(prices):
         missing = sums[column, 0]
-        if missing and missing - price - fees[column] > best:
-            best, chosen, bins, named = (
-                missing - price - fees[column],
-                column,
-                np.arange(BINS) == 0,
-                1,
-            )
+        score = missing - price - fees[column]
+        if missing and score > best:
+            best, chosen, bins, named = score, column, np.arange(BINS) == 0, 1
         for negated in (False, True):
             # ≤ and = take the first bins in some order. > and ≠ give them up, and keep the others.
             own = sums[column, 1 : sizes[column] - 1] * (-1 if negated else 1)

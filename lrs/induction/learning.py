@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from lrs._engine.rule_scores import BINS, class_counts, roundest
+from lrs._engine.rule_scores import BINS, roundest
 from lrs.induction.conditions import Attribute, Condition
 from lrs.induction.list_search import Search
 from lrs.induction.rule_list import RuleList, first_met
@@ -36,7 +36,7 @@ def learn(
     weights = np.ones(len(frame)) if weights is None else weights.astype(float)
     if not (kept := (labels >= 0) & (weights > 0)).any() or frame.empty:
         raise ValueError("learning rules takes an attribute, and a row with a class")
-    frame, labels, weights = frame[kept], labels[kept].astype(np.intp), weights[kept]
+    frame, labels, weights = frame[kept], labels[kept], weights[kept]
 
     with progress("Learning rules") as report:
         attributes = [Attribute.of(frame[name]) for name in frame]
@@ -51,7 +51,8 @@ def learn(
 
     premises = [[_stated(t.bins, attributes[t.column], cuts[t.column]) for t in f] for f in found]
     first = first_met(premises, keys, len(frame))
-    counts = class_counts(order, first, labels, weights, (len(premises), len(classes)))
+    counts = np.zeros((len(premises), len(classes)))
+    np.add.at(counts, (first[order], labels[order]), weights[order])
     # A rule that decides no row goes, and the last that does becomes "otherwise".
     deciding = np.flatnonzero(counts.any(axis=1))
     premises, counts = [*(premises[at] for at in deciding[:-1]), []], counts[deciding]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrs._engine.rule_scores import best_position, best_test, class_counts, code_length
+from lrs._engine.rule_scores import best_position, best_test, code_length
 
 MOST_RULES = 200
 MOST_TESTS = 8  # that growing gives a rule; refining may add more
@@ -43,7 +43,11 @@ class Rule(NamedTuple):
 
 
 class Search:
-    """A list in the making. Row i is decided by ``rules[first[i]]``, or past them by default."""
+    """A list in the making. The rows that meet none of its ``rules`` go to a default, the last.
+
+    ``counts`` and ``shares`` are tables of rules × classes, and ``cell[i]`` is the place of row i
+    in such a table once it is flattened.
+    """
 
     def __init__(
         self,
@@ -91,8 +95,8 @@ class Search:
 
     def count(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Rules × classes: the weight of these rows."""
-        shape = len(self.rules) + 1, self.classes
-        return class_counts(rows, self.first, self.labels, weights, shape)
+        cells = (len(self.rules) + 1) * self.classes
+        return np.bincount(self.cell[rows], weights[rows], cells).reshape(-1, self.classes)
 
     def _weigh(self, weights: np.ndarray) -> None:
         """Set the prices for rows of these weights. The constants were tuned by cross-validation.
@@ -174,8 +178,9 @@ class Search:
         """The rule with the one more test that keeps the most of these gains."""
         fees = self.fees.copy()
         fees[[test.column for test in rule.tests]] = 0
-        state = self.first, self.labels, self.weights
-        column, bins, values = best_test(rule.rows, *state, gains, *self.table, self.prices, fees)
+        column, bins, values = best_test(
+            rule.rows, self.cell, self.weights, gains.ravel(), *self.table, self.prices, fees
+        )
         if not values:
             return rule
         test = BinTest(column, bins, bins.take(self.codes[column]), values * self.prices[column])
@@ -184,7 +189,7 @@ class Search:
     def _judged(self, tests: list[BinTest]) -> Rule:
         met = [test.met for test in tests]
         rows = reduce(np.logical_and, met).nonzero()[0] if met else self.everything
-        counts = self.count(rows, self.weights)
+        counts = self.count(rows, self.weights) if tests else self.counts
         saved, position = best_position(self.counts, counts, self.prior)
         price = sum(test.price for test in tests)
         price += sum(self.fees[column] for column in {test.column for test in tests})
@@ -192,9 +197,10 @@ class Search:
 
     def _arrange(self, rules: list[Rule]) -> None:
         """Make these the list."""
-        self.rules, self.first = rules, np.full(len(self.labels), len(rules))
+        self.rules, first = rules, np.full(len(self.labels), len(rules))
         for position in reversed(range(len(rules))):
-            self.first[rules[position].rows] = position
+            first[rules[position].rows] = position
+        self.cell = first * self.classes + self.labels
         self.counts = self.count(self.everything, self.weights)
         self.shares = self._shares(self.counts)
         self.fees = self.full_fees.copy()  # a column is paid for once

@@ -42,20 +42,17 @@ class RuleList:
         used = (condition.attribute for premise in self.premises for condition in premise)
         return list({attribute.name: attribute for attribute in used}.values())
 
-    def _keys(self, frame: pd.DataFrame) -> dict:
-        if absent := [each.name for each in self.attributes if each.name not in frame]:
-            raise ValueError(f"the rules use columns that the table lacks: {listed(absent)}")
-        return {each.name: each.read(frame[each.name]) for each in self.attributes}
-
     def match(self, frame: pd.DataFrame) -> np.ndarray:
         """The position of the first rule that each row meets. Columns are found by name."""
-        return first_met(self.premises, self._keys(frame), len(frame))
+        if absent := [each.name for each in self.attributes if each.name not in frame]:
+            raise ValueError(f"the rules use columns that the table lacks: {listed(absent)}")
+        keys = {each.name: each.read(frame[each.name]) for each in self.attributes}
+        return first_met(self.premises, keys, len(frame))
 
-    def unseen(self, frame: pd.DataFrame) -> np.ndarray:
-        """Which rows have, in a column that the rules use, a category not seen in training."""
-        keys = pd.DataFrame(self._keys(frame), frame.index)
-        categories = [each.name for each in self.attributes if each.levels]
-        return (keys[categories] < 0).any(axis=1).to_numpy()
+    def unseen(self, frame: pd.DataFrame) -> int:
+        """How many rows have, in a column that the rules use, a category not seen in training."""
+        new = [each.read(frame[each.name]) < 0 for each in self.attributes if each.levels]
+        return np.any(new, axis=0).sum()
 
     def estimate(self, concept: Any = None) -> np.ndarray:
         """Each rule's estimate for the concept, or with none for its own most likely class."""
@@ -122,10 +119,8 @@ def first_met(premises: list[list[Condition]], keys: dict, rows: int) -> np.ndar
     """For each row, the position of the first premise whose conditions its keys all meet."""
     first = np.zeros(rows, np.intp)
     for position, premise in reversed(list(enumerate(premises))):
-        met = np.ones(rows, bool)
-        for condition in premise:
-            met &= condition.met(keys[condition.attribute.name])
-        first[met] = position
+        met = [condition.met(keys[condition.attribute.name]) for condition in premise]
+        first[np.all(met, axis=0)] = position
     return first
 
 

@@ -36,23 +36,23 @@ def predict(options: dict) -> list[str]:
     identifiers = model.reading.get("identifiers") or [
         name for name in frame if name not in types and _identifies(frame[name].head(1000))
     ]
-    first = model.match(frame)
-    decisions = pd.Series(model.decisions(model.concept)).take(first)
+    rules = model.rules()
     columns = {
-        "predicted": model.rules()["then"].take(first),
-        "estimate": model.estimate(model.concept)[first],
-        "decision": decisions,
-        "rule": first + 1,
+        "predicted": rules["then"],
+        "estimate": model.estimate(model.concept),
+        "decision": model.decisions(model.concept),
+        "rule": rules.index,
     }
+    decided = pd.DataFrame(columns).take(model.match(frame))
     with replacing(out) as draft:
         write_sheet(
-            draft, [("line in file", lines), *frame.filter(identifiers).items(), *columns.items()]
+            draft, [("line in file", lines), *frame.filter(identifiers).items(), *decided.items()]
         )
     about = "their predicted class" if model.concept is None else repr(model.concept)
-    counts = ", ".join(f"{n:,} {name}" for name, n in sorted(decisions.value_counts().items()))
+    counts = ", ".join(f"{n:,} {name}" for name, n in decided.groupby("decision").size().items())
     return [
         f"{len(frame):,} rows, for {about}: {counts}",
-        f"Rows with a value that training never saw: {model.unseen(frame).sum():,}",
+        f"Rows with a value that training never saw: {model.unseen(frame):,}",
         *notes,
         f"The decisions are in {out}",
     ]
