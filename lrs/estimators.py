@@ -1,10 +1,11 @@
 """The discretizers, a reduct and a three-way classifier as scikit-learn estimators.
 
 All take arrays or DataFrames, with text and missing values. Inside, columns go by their names if
-they have any, and otherwise by x0, x1, ...
+they have any, and otherwise by x0, x1, ... The parameters are the fields of dataclasses, which
+leave comparing and printing to scikit-learn.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -56,8 +57,6 @@ class _OnTables(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         tags.input_tags.categorical = not isinstance(self, _Discretizer)
         tags.target_tags.required = not isinstance(self, EqualFrequencyDiscretizer)
-        if tags.transformer_tags:
-            tags.transformer_tags.preserves_dtype = ["float64"]
         return tags
 
     def _frame(self, X: Any, reset: bool = False) -> pd.DataFrame:
@@ -102,12 +101,17 @@ class _Transformer(TransformerMixin, _OnTables):
         return frame.astype(object).to_numpy(na_value=np.nan, copy=True)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _Discretizer(OneToOneFeatureMixin, _Transformer):
-    columns: Names
-    encode: str
+    """A subclass picks the method by ``_labels_and_bins``, which `fit_cuts` is given."""
 
-    def _fit(self, X: Any, labels: np.ndarray | None, bins: int, sample_weight: Any) -> Self:
+    columns: Names = None
+    encode: str = "ordinal"
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn ``cuts_``."""
         frame = self._frame(X, reset=True)
+        labels, bins = self._labels_and_bins(y)
         weights = _weights(frame, labels, sample_weight)
         known(self.encode, ("ordinal", "interval"), "encode")
         asked: Any = self.columns
@@ -140,14 +144,11 @@ class CAIMDiscretizer(_Discretizer):
     {'x0': (2.5,)}
     """
 
-    def __init__(self, *, columns: Names = None, encode: str = "ordinal") -> None:
-        self.columns, self.encode = columns, encode
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn ``cuts_``."""
-        return self._fit(X, _classes(y)[0], 0, sample_weight)
+    def _labels_and_bins(self, y: Any) -> tuple:
+        return _classes(y)[0], 0
 
 
+@dataclass(eq=False, repr=False)
 class EqualFrequencyDiscretizer(_Discretizer):
     """Cut numbers into bins as even as the ties allow. The rest is as in ``CAIMDiscretizer``.
 
@@ -155,14 +156,13 @@ class EqualFrequencyDiscretizer(_Discretizer):
     [[0.0], [0.0], [1.0], [1.0]]
     """
 
-    def __init__(self, bins: int = 10, *, columns: Names = None, encode: str = "ordinal") -> None:
-        self.bins, self.columns, self.encode = bins, columns, encode
+    bins: int = 10
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Learn ``cuts_``."""
-        return self._fit(X, None, whole(self.bins, "bins", 1), sample_weight)
+    def _labels_and_bins(self, y: Any) -> tuple:
+        return None, whole(self.bins, "bins", 1)
 
 
+@dataclass(eq=False, repr=False)
 class ReductSelector(SelectorMixin, _Transformer):
     """Keep the columns of ``lrs.reduct``, whose result is ``reduct_``.
 
@@ -172,13 +172,9 @@ class ReductSelector(SelectorMixin, _Transformer):
     <Reduct: 'x1'>
     """
 
-    def __init__(
-        self,
-        preserve: str = "maximum_distribution",
-        heuristic: str = "entropy",
-        tolerance: float = 0.0,
-    ) -> None:
-        self.preserve, self.heuristic, self.tolerance = preserve, heuristic, tolerance
+    preserve: str = "maximum_distribution"
+    heuristic: str = "entropy"
+    tolerance: float = 0.0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn ``reduct_``."""
@@ -188,9 +184,10 @@ class ReductSelector(SelectorMixin, _Transformer):
         extra = {0: labels} if weights is None else {0: labels, 1: weights}
         table = DecisionTable(pd.concat([frame, pd.DataFrame(extra, frame.index)], axis=1), *extra)
         self.reduct_ = reduct(table, self.preserve, self.heuristic, self.tolerance)
-        kept = self.reduct_.attributes
-        if not kept:  # the first that a search with no tolerance would add
-            kept = tuple(step.attribute for step in reduct(table, self.preserve).steps[:1])
+        # If it is empty, the first attribute that a search with no tolerance would add.
+        kept = self.reduct_.attributes or [
+            step.attribute for step in reduct(table, self.preserve).steps[:1]
+        ]
         self.support_ = frame.columns.isin(kept or frame.columns[:1])
         return self
 
@@ -203,6 +200,7 @@ class ReductSelector(SelectorMixin, _Transformer):
         return self._output(self._frame(X).loc[:, self.support_])
 
 
+@dataclass(eq=False, repr=False)
 class ThreeWayClassifier(ClassifierMixin, _OnTables):
     """A short list of rules, learnt from raw columns. The first rule that a row meets decides.
 
@@ -212,8 +210,8 @@ class ThreeWayClassifier(ClassifierMixin, _OnTables):
     ['reject', 'accept']
     """
 
-    def __init__(self, alpha: Threshold = 0.7, beta: Threshold = 0.3) -> None:
-        self.alpha, self.beta = alpha, beta
+    alpha: Threshold = 0.7
+    beta: Threshold = 0.3
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn the rules and their estimates, which do not depend on α and β."""
