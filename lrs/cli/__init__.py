@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from lrs import __version__
-from lrs.cli import analyze, datasets, predict, reproduce
+from lrs.cli import analyze, datasets, reproduce
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"lrs {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (reproduce, analyze, predict, datasets):
+    for module in (reproduce, analyze, datasets):
         module.add(subparsers)
     arguments = parser.parse_args(argv)
     try:

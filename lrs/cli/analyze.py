@@ -1,10 +1,8 @@
-"""Arguments of `lrs analyze`, of which `lrs predict` shares some."""
+"""Arguments of `lrs analyze` and `lrs predict`, which read a file in the same way."""
 
 import argparse
 import re
 import sys
-from collections.abc import Callable
-from typing import Any
 
 _KINDS = ["maximum_distribution", "positive_region", "generalized_decision", "distribution"]
 _WHOLE, _MANY = {"type": int}, {"action": "append"}
@@ -44,17 +42,26 @@ FACTS = {
 
 
 def add(subparsers: argparse._SubParsersAction) -> None:
-    """Declare the command."""
-    parser = subparsers.add_parser(
+    """Declare the two commands."""
+    analyze = subparsers.add_parser(
         "analyze",
         help="learn short rules from your table, and test them on rows held out",
         description="Learn short rules from your table, and test them on rows held out. Writes a "
         "page, the model and two CSV files into a new folder.",
     )
-    parser.set_defaults(run=run)
-    declare(parser, "the question", QUESTION)
-    declare(parser, "the exact facts, which the rules do not depend on", FACTS)
-    declare_file(parser)
+    declare(analyze, "the question", QUESTION)
+    declare(analyze, "the exact facts, which the rules do not depend on", FACTS)
+
+    predict = subparsers.add_parser(
+        "predict", help="decide the rows of a new file by a saved model"
+    )
+    predict.add_argument("model", metavar="MODEL", help="the model.json of `lrs analyze`")
+    predict.add_argument("--out", default="decisions.csv", help="a new file (default: %(default)s)")
+
+    for parser in (analyze, predict):
+        parser.add_argument("file", metavar="FILE", help="text, a workbook, Parquet, ARFF or .mat")
+        declare(parser, "the file (repeat any of the first five for more)", FILE)
+        parser.set_defaults(run=run)
 
 
 def declare(parser: argparse.ArgumentParser, title: str, options: dict) -> None:
@@ -64,22 +71,13 @@ def declare(parser: argparse.ArgumentParser, title: str, options: dict) -> None:
         group.add_argument(f"--{name}", metavar=metavar, help=text, **dict(*more))
 
 
-def declare_file(parser: argparse.ArgumentParser) -> None:
-    """Add the file, and the options for reading it."""
-    parser.add_argument("file", metavar="FILE", help="text, a workbook, Parquet, ARFF or .mat")
-    declare(parser, "the file (repeat any of the first five for more)", FILE)
-
-
 def run(arguments: argparse.Namespace) -> None:
-    from lrs.report.analyze import analyze
-
-    tell(analyze, arguments)
-
-
-def tell(work: Callable[[Any], list[str]], arguments: argparse.Namespace) -> None:
     """Do the work and print its lines. An error names options as the command line spells them."""
+    from lrs.report.analyze import analyze
+    from lrs.report.predict import predict
     from lrs.report.text import printable
 
+    work = predict if "model" in arguments else analyze
     try:
         lines = work(vars(arguments))
     except (ValueError, OSError) as error:

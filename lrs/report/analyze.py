@@ -2,8 +2,6 @@
 
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +19,8 @@ from lrs.support.files import new_folder, write
 def analyze(options: dict) -> list[str]:
     """Write the report on a file, and return its opening as lines of text."""
     out, file = options["out"] and Path(str(options["out"])), Path(options["file"]).name
-    if out and (out.is_file() or any(out.glob("*"))):
-        raise ValueError(f"{out} is in use already: give `out` a new or empty folder")
+    if out:
+        _check_free(out)
     source = Source(options)
     facts, concept = Facts(source), source.concept
     attributes, labels = source.frame.iloc[:, :-1], facts.table.labels
@@ -46,34 +44,33 @@ def analyze(options: dict) -> list[str]:
     page: Any = template.make_module(findings | {"printable": printable})
 
     # Only now is anything made, so that even a run that is killed for its memory leaves nothing.
-    with _drafted(out, file) as draft:
+    # The files are drafted in the nearest folder that exists, and moved once all are whole.
+    nearest = next(filter(Path.exists, [out, *out.parents])) if out else Path()
+    draft = new_folder(nearest / ".draft")
+    try:
         write(draft / "report.html", str(page))
         model.save(draft / "model.json")
         write_sheet(draft / "rules.csv", rules.items())
         columns = [("line in file", source.lines), *source.identifiers.items(), *facts.placed()]
         write_sheet(draft / "regions.csv", columns)
-    lines = [Markup(part).striptags() for part in re.split("</(?:p|li|h.)>", page.opening)]
-    return [*lines, f"The report is {draft.with_name('report.html')}"]
-
-
-@contextmanager
-def _drafted(folder: Path | None, file: str) -> Iterator[Path]:
-    """A draft folder, whose files move up into `folder` if all goes well. Else nothing is left."""
-    if folder:
-        new = [path for path in (folder, *folder.parents) if not path.exists()]
-    else:
-        stem = re.sub(r"(?i)(\.[^.]*?)??(\.gz(ip)?)?$", "", file)
-        folder = new_folder(Path("lrs-" + re.sub(r"[^\w.-]+", "-", stem)[:60].strip("-.")))
-        new = [folder]
-    (draft := folder / ".draft").mkdir(parents=True)  # this fails for a second run at once
-    try:
-        if list(folder.iterdir()) != [draft]:
-            raise ValueError(f"{folder} has come into use: give `out` a new or empty folder")
-        yield draft
+        if not out:
+            out = new_folder(_named_after(file))
+        elif out != nearest:
+            out.mkdir(parents=True)  # this fails if another run has made it meanwhile
+        _check_free(out, draft)
         for path in list(draft.iterdir()):
-            path.rename(folder / path.name)
+            path.rename(out / path.name)
     finally:
         shutil.rmtree(draft)
-        for path in new:
-            with suppress(OSError):  # it is not empty
-                path.rmdir()
+    lines = [Markup(part).striptags() for part in re.split("</(?:p|li|h.)>", page.opening)]
+    return [*lines, f"The report is {out / 'report.html'}"]
+
+
+def _check_free(folder: Path, *ours: Path) -> None:
+    if folder.is_file() or any(path not in ours for path in folder.glob("*")):
+        raise ValueError(f"{folder} is in use already: give `out` a new or empty folder")
+
+
+def _named_after(file: str) -> Path:
+    stem = re.sub(r"(?i)(\.[^.]*?)??(\.gz(ip)?)?$", "", file)
+    return Path("lrs-" + re.sub(r"[^\w.-]+", "-", stem)[:60].strip("-."))
