@@ -37,18 +37,12 @@ def cover(
     order = np.lexsort(columns[::-1])
     codes, labels, counts = np.take(columns, order, axis=1), labels[order], counts[order]
 
-    # Codes × columns × words. The zeros of codes that a column lacks are never touched.
-    values = int(codes.max()) + 1
-    fine = np.zeros((min(values, _FINE), len(codes), length // 64 + 1), uint64)
-    coarse = np.zeros((min(values, _COARSE), len(codes), length // 64**2 + 1), uint64)
-    _mark(codes, fine, coarse)
-
+    index = *_bitmaps(codes, _FINE, 1), *_bitmaps(codes, _COARSE, 64)
     rules, sums, covered = np.zeros_like(codes), np.zeros_like(counts), np.zeros(length, bool)
     run = np.cumsum(np.diff(labels, prepend=0) != 0)  # constant for as long as the label is
     seeds, step = np.argsort(-counts[:, 0], kind="stable"), _WORK // length + 1
     for done in range(0, length, step):
-        batch = seeds[done : done + step]
-        _shorten(batch, codes, labels, run, fine, coarse, counts, covered, rules, sums)
+        _shorten(seeds[done : done + step], codes, labels, run, index, counts, covered, rules, sums)
         report(f"{done:,} of {length:,} granules covered")
     seeds = np.flatnonzero(sums[:, 0])
     seeds = seeds[np.lexsort(rules[::-1, seeds])]
@@ -56,11 +50,20 @@ def cover(
 
 
 @kernel
-def _mark(codes: np.ndarray, fine: np.ndarray, coarse: np.ndarray) -> None:
-    """In the bitmaps of each code, set the bit of its row and the bit of its block."""
-    for (c, row), code in np.ndenumerate(codes):
-        fine[code % _FINE, c, row // 64] |= ONE << uint64(row % 64)
-        coarse[code % _COARSE, c, row // 64**2] |= ONE << uint64(row // 64 % 64)
+def _bitmaps(codes: np.ndarray, most: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """Bitmaps with a bit for every so many ``rows``, and where each column's begin.
+
+    A code has its column's bitmap number ``code % most``, where ``most`` is a power of two.
+    """
+    first = [0]
+    for column in codes:
+        first.append(first[-1] + min(column.max() + 1, most))
+    bitmaps = np.zeros((first[-1], codes.shape[1] // rows // 64 + 1), uint64)
+    for c, start in enumerate(first[:-1]):
+        for row, code in enumerate(codes[c]):
+            bit = row // rows
+            bitmaps[start + (code & most - 1), bit // 64] |= ONE << uint64(bit % 64)
+    return bitmaps, np.array(first)
 
 
 @kernel
@@ -69,18 +72,18 @@ def _shorten(
     codes: np.ndarray,
     labels: np.ndarray,
     run: np.ndarray,
-    fine: np.ndarray,
-    coarse: np.ndarray,
+    index: tuple[np.ndarray, ...],
     counts: np.ndarray,
     covered: np.ndarray,
     rules: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Make the rule of each seed that is not yet covered."""
-    # The rule in the making is that columns[:kept] have values[:kept].
+    fine, first_fine, coarse, first_coarse = index
+    # The rule in the making has conditions on columns[:kept], whose values have these bitmaps.
     # The rows from starts[c] up to stops[c] equal its seed before column c.
-    columns, values, starts, stops = np.zeros((4, len(codes) + 1), np.int64)
-    matched, candidates = np.empty(len(run), np.int64), np.empty_like(coarse[0, 0])
+    columns, in_fine, in_coarse, starts, stops = np.zeros((5, len(codes) + 1), np.int64)
+    matched, candidates = np.empty(len(run), np.int64), np.empty_like(coarse[0])
     stops[0] = len(run)
 
     def widen(seed: int, kept: int, start: int, stop: int, count: int) -> int:
@@ -95,9 +98,9 @@ def _shorten(
         candidates[low:high] = FULL
         candidates[low] <<= uint64(start // 64 % 64)
         for i in range(kept):
-            bitmap = coarse[values[i] % _COARSE, columns[i]]
+            number = uint64(in_coarse[i])
             for w in range(low, high):
-                candidates[uint64(w)] &= bitmap[uint64(w)]
+                candidates[uint64(w)] &= coarse[number, uint64(w)]
         # And the rows in them that do.
         for w in range(low, high):
             blocks = candidates[w]
@@ -107,7 +110,7 @@ def _shorten(
                 if 64 * block >= stop:
                     break
                 for i in range(kept):
-                    rows &= fine[values[i] % _FINE, columns[i], uint64(block)]
+                    rows &= fine[uint64(in_fine[i]), uint64(block)]
                     if not rows:
                         break
                 while rows:
@@ -115,7 +118,7 @@ def _shorten(
                     rows &= rows - ONE
                     meets = start <= row < stop
                     for i in range(kept):
-                        meets = meets and codes[columns[i], row] == values[i]
+                        meets = meets and codes[columns[i], row] == codes[columns[i], seed]
                     if meets:
                         if labels[row] != labels[seed]:
                             return 0
@@ -144,7 +147,9 @@ def _shorten(
             if grown:
                 count = grown
             else:
-                rules[c, seed] = values[kept] = codes[c, seed]
+                rules[c, seed] = code = codes[c, seed]
+                in_fine[kept] = first_fine[c] + code % _FINE
+                in_coarse[kept] = first_coarse[c] + code % _COARSE
                 columns[kept] = c
                 kept += 1
 

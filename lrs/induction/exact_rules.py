@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from lrs._engine.covering import cover
 from lrs._engine.granules import number_columns
@@ -24,7 +22,6 @@ from lrs.table.encoding import Values, arrays
 from lrs.table.summary import Summary
 
 ANY, MISSING, FIRST_VALUE = range(3)  # a rule's codes: no condition, "is missing", and the values
-_AND = pa.scalar(" and ", "large_string")
 
 
 class Rules(pd.DataFrame):
@@ -98,21 +95,24 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
                 _join(codes, name, bins, labels, counts)
                 report(f"intervals of {name!r} joined")
 
+    # Each rule's conditions as one text, in the order of the attributes.
+    premises = np.full(len(seeds), "", object)
+    for name in filter(codes.__contains__, table.attributes):
+        texts = np.array([f" and {text}" for text in _conditions(name, values[name])], object)
+        stated = codes[name] != ANY
+        premises[stated] += texts[codes[name][stated] - MISSING]
+
     # A rule stands once for each leading cell of its seed: that is, for each most frequent class.
     stays = (labels >= 0) & (counts[:, 1] >= min_support)
     rule = pd.Index(seeds).get_indexer(summary.granule)
     cells = summary.leading & (rule >= 0) & stays[rule]
     rule, label = rule[cells], summary.label[cells]
     size, support = counts[rule].T
-    conditions = [  # for each attribute, the text of each rule's condition, if it has one
-        pa.array(_conditions(name, values[name]), _AND.type).take(codes[name][rule])
-        for name in table.attributes
-        if name in codes
-    ]
-    premises = pc.binary_join_element_wise(*conditions, _AND, null_handling="skip")
     found = Rules(
         {
-            "if": pd.array(premises, "str") if conditions else "always",
+            "if": pd.Series(premises[rule], dtype="str")
+            .str.removeprefix(" and ")
+            .replace("", "always"),
             "then": pd.Index(list(table.classes), tupleize_cols=False).take(label),
             "support": support,
             "confidence": support / size,
@@ -172,9 +172,8 @@ def _join(
     codes[name] = own
 
 
-def _conditions(name: Hashable, values: list[Any]) -> Iterator[str | None]:
-    """The condition of each code, with None for ANY."""
-    yield None
+def _conditions(name: Hashable, values: list[Any]) -> Iterator[str]:
+    """The condition of each code from MISSING on."""
     yield f"{name} is missing"
     spellings = Counter(texts := [spelt(value) for value in values])
     for value, text in zip(values, texts, strict=True):
