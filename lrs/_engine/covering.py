@@ -155,4 +155,5 @@ def _shorten(
 
         for row in matched[:count]:
             covered[row] = True
-            sums[seed] += counts[row]
+            for i in range(2):
+                sums[seed, i] += counts[row, i]

@@ -101,18 +101,19 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
         texts = np.array([f" and {text}" for text in _conditions(name, values[name])], object)
         stated = codes[name] != ANY
         premises[stated] += texts[codes[name][stated] - MISSING]
+    worded = pd.Series(premises, dtype="str").str.removeprefix(" and ").replace("", "always")
 
     # A rule stands once for each leading cell of its seed: that is, for each most frequent class.
-    stays = (labels >= 0) & (counts[:, 1] >= min_support)
-    rule = pd.Index(seeds).get_indexer(summary.granule)
-    cells = summary.leading & (rule >= 0) & stays[rule]
-    rule, label = rule[cells], summary.label[cells]
+    stays = np.flatnonzero((labels >= 0) & (counts[:, 1] >= min_support))
+    stays = stays[np.lexsort((counts[stays, 0], -counts[stays, 1]))]
+    rank = pd.Index(seeds[stays]).get_indexer(summary.granule)
+    cells = np.flatnonzero(summary.leading & (rank >= 0))
+    cells = cells[rank[cells].argsort(kind="stable")]
+    rule, label = stays[rank[cells]], summary.label[cells]
     size, support = counts[rule].T
     found = Rules(
         {
-            "if": pd.Series(premises[rule], dtype="str")
-            .str.removeprefix(" and ")
-            .replace("", "always"),
+            "if": worded.array[rule],
             "then": pd.Index(list(table.classes), tupleize_cols=False).take(label),
             "support": support,
             "confidence": support / size,
@@ -120,7 +121,7 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
         }
     )
     found.attrs["unlabelled"] = table.unlabelled
-    return found.take(np.lexsort((rule, size, -support))).reset_index(drop=True)
+    return found
 
 
 def _sorted_codes(values: Values) -> tuple[np.ndarray, list[Any]]:
