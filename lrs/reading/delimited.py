@@ -54,7 +54,7 @@ def _separator(text: bytes, source: Source, uci: bool) -> str:
         runs = [len(list(run)) * found for found, run in groupby(counts, bool)]
         return max(runs), -len(set(counts))
 
-    best = max("\t;,|", key=reach)
+    best, rival, *_ = sorted("\t;,|", key=reach, reverse=True)
     split = sum(best in line for line in lines)
     if " " in lines[0].strip() and " " in lines[-1].strip():
         if 2 * split <= len(lines) or (source.header and best not in lines[0]):
@@ -66,6 +66,11 @@ def _separator(text: bytes, source: Source, uci: bool) -> str:
             )
     if uci and best == "\t" and "  " in head:  # UCI pads with both
         return " "
+    if split and reach(rival) == reach(best):
+        source.notes.append(
+            f"Split the cells at {best!r}, though {rival!r} fits as well; "
+            f"if that separates them, put the line sep={rival} first in the file."
+        )
     return best if split else ","
 
 

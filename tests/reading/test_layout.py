@@ -173,6 +173,16 @@ def test_separators_inside_cells_do_not_mislead(read):
     assert read('a;d\n1;"x, y\nz, u\nv, w"\n').frame["d"].tolist() == ["x, y\nz, u\nv, w"]
 
 
+def test_a_tie_between_separators_is_said_and_can_be_settled(read):
+    text = "id,from;to,d\n1,a;b,x\n2,c;e,y\n"
+    (note,) = read(text).notes
+    assert "Split the cells at ';'" in note
+    assert "sep=, first" in note
+    found = read("sep=,\n" + text)
+    assert (list(found.frame), found.notes) == (["id", "from;to", "d"], ())
+    assert read(GERMAN).notes == ()
+
+
 def test_read_table_drops_row_labels_and_ignored_columns(tmp_path):
     path = tmp_path / "table.csv"
     RIGHT.assign(count=[2, 1, 4]).to_csv(path)
