@@ -16,7 +16,6 @@ from lrs._engine.threads import in_slices
 
 Attributes = Sequence[int]  # positions of columns
 _FIELD = np.dtype([(name, np.int64) for name in ("word", "shift", "top", "largest")], align=True)
-NO_FIELD = np.zeros(1, _FIELD)[0]  # every row has the code 0
 
 
 @dataclass(frozen=True, eq=False)

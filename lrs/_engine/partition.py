@@ -7,7 +7,7 @@ from numpy import int64, uint32
 
 from lrs._engine.counting import purity
 from lrs._engine.granules import first_equal
-from lrs._engine.packing import NO_FIELD, Attributes, Packed
+from lrs._engine.packing import Attributes, Packed
 from lrs._engine.runs import Runs, Sizes
 from lrs._engine.scoring import LIGHT
 from lrs._engine.shards import Shard
@@ -46,8 +46,8 @@ class Partition:
             packed.words, weights.astype(uint32 if total < 2**32 else int64), run, last, total
         )
         empty = cls(packed, drop_pure, total, [])
-        # Splitting by no field leaves the granule as it is, but weighs it and tidies its runs.
-        return empty._of([empty._arranged(*runs.split(NO_FIELD, drop_pure))])
+        # Splitting by no bits leaves the granule as it is, but weighs it and tidies its runs.
+        return empty._of([empty._arranged(*runs.split(packed.words[0], 0, 0, drop_pure))])
 
     def __len__(self) -> int:
         return self.length
@@ -66,22 +66,21 @@ class Partition:
         return Partition(self.packed, self.drop_pure, self.total, parts, *totals)
 
     def _split(self, part: Part, attributes: Attributes) -> Arranged:
-        drop_pure = self.drop_pure
         if len(attributes) == 1:
-            field = self.packed.fields[attributes[0]]
-            word, shift, top, _ = field.tolist()
-            if isinstance(part, Runs) and top < part.room():
-                return self._arranged(*part.split(field, drop_pure))
+            word, shift, top, _ = self.packed.fields[attributes[0]].tolist()
+            if isinstance(part, Runs) and top >= part.room():
+                part = self._sorted(part)
+            keys = part.words[word]
+        else:
+            masks = self.packed.masks(attributes)
+            if isinstance(part, Runs) and self.drop_pure:
+                # Many attributes settle most rows. Not sorting those saves a fifth of `core`.
+                first = first_equal(part.words, masks)
+                part = part.where(purity(first, part.run, len(first))[1].take(first))
             part = self._sorted(part)
-            return self._arranged(*part.split(part.words[word], shift, top, drop_pure))
-        masks = self.packed.masks(attributes)
-        if isinstance(part, Runs) and drop_pure:
-            # Many attributes settle most rows. Not sorting those saves a fifth of a core's time.
-            first = first_equal(part.words, masks)
-            part = part.where(purity(first, part.run, len(first))[1].take(first))
-        part = self._sorted(part)
-        first = first_equal(part.words, masks)
-        return self._arranged(*part.split(first, 0, 2 ** len(first).bit_length() - 1, drop_pure))
+            keys = first_equal(part.words, masks)
+            shift, top = 0, 2 ** len(keys).bit_length() - 1
+        return self._arranged(*part.split(keys, shift, top, self.drop_pure))
 
     def _sorted(self, part: Part) -> Shard:
         return Shard.of(part, self.drop_pure) if isinstance(part, Runs) else part

@@ -4,7 +4,7 @@ A run is the rows of one granule that share a label. While runs are few, a table
 is small, and one pass over the rows fills it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import int64, uint64
@@ -42,16 +42,20 @@ class Runs(NamedTuple):
             words=self.words.take(rows, 1), weights=self.weights[rows], run=self.run[rows]
         )
 
-    def split(self, field: Any, drop_pure: bool) -> tuple["Runs", Sizes]:
-        """Split every granule by the values of a field."""
-        runs, sizes = _split(self, field, drop_pure)
+    def split(
+        self, keys: np.ndarray, shift: int, top: int, drop_pure: bool
+    ) -> tuple["Runs", Sizes]:
+        """Split every granule by ``keys >> shift & top``."""
+        runs, sizes = _split(self, keys, shift, top, drop_pure)
         return runs.where(runs.run > 0) if 2 * sizes.length < len(runs.run) else runs, sizes
 
 
 @kernel
-def _split(old: Runs, field: Any, drop_pure: bool) -> tuple[Runs, Sizes]:
+def _split(
+    old: Runs, keys: np.ndarray, shift: int, top: int, drop_pure: bool
+) -> tuple[Runs, Sizes]:
     """Each (value, old run) that has rows becomes a run."""
-    keys, shift, top, width = old.words[field.word], field.shift, field.top, len(old.last)
+    width = len(old.last)
     run, cells = np.empty_like(old.run), np.zeros((top + 1) * width, old.weights.dtype)
     last = np.zeros(len(cells), np.bool_)
     for row in range(len(run)):  # weigh the cells

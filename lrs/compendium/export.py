@@ -49,9 +49,7 @@ def latex(frame: pd.DataFrame) -> str:
     def escaped(cell: object) -> str:
         return (f"{cell:.6g}" if isinstance(cell, float) else str(cell)).translate(_ESCAPES)
 
-    frame = frame.rename_axis(
-        index=lambda name: name and escaped(name), columns=lambda name: name and escaped(name)
-    )
-    style = frame.style.format(escaped, na_rep="").format_index(escaped)
-    style = style.format_index(escaped, axis="columns")
+    style = frame.style.format(escaped, na_rep="")
+    for axis in ("index", "columns"):
+        style.format_index(escaped, axis).format_index_names(escaped, axis)
     return (style.hide() if isinstance(frame.index, pd.RangeIndex) else style).to_latex(hrules=True)

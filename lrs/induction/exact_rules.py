@@ -10,14 +10,11 @@ import pandas as pd
 
 from lrs._engine.covering import cover
 from lrs._engine.granules import number_columns
-from lrs._engine.partition import Partition
 from lrs.induction.conditions import spelt
-from lrs.reduction.greedy import additions
-from lrs.reduction.kinds import granule_labels
-from lrs.reduction.relabelled import counted
+from lrs.reduction.relabelled import Relabelled
 from lrs.support.messages import whole
 from lrs.support.progress import progress
-from lrs.table.decision_table import DecisionTable, Names, checked
+from lrs.table.decision_table import DecisionTable, Names
 from lrs.table.encoding import Values, arrays
 from lrs.table.summary import Summary
 
@@ -72,24 +69,19 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
     1  age > 42.5     1        1         1.0       1.0
     """
     whole(min_support, "min_support", 0)
-    positions = checked(table).positions(attributes)
-    packed, classes, weights, rows = counted(table, table.labels)
-    granule, leaders = packed.granules(positions)
-    summary = Summary.of(granule, classes, weights)
-    labels, sizes = granule_labels(granule, classes, weights, "maximum_distribution")
-    start = Partition.whole(packed.take(leaders).narrowed(), labels, sizes)
+    problem = Relabelled(table, "maximum_distribution", names=attributes)
+    summary = Summary.of(*problem.counted)
     shown = arrays(table.to_frame())
 
     with progress("rules") as report:
         columns, values = [], {}  # the most informative attribute first
-        for addition in additions(start, start.packed.varying(positions), "entropy"):
-            name = table.attributes[addition.attribute]
-            column, values[name] = _sorted_codes(shown[name].take(rows[leaders]))
+        for attribute in problem.additions("entropy", report):
+            name = table.attributes[attribute]
+            column, values[name] = _sorted_codes(shown[name].take(problem.rows))
             columns.append(column)
-            report(f"{len(columns):,} attributes ranked")
-        counts = np.column_stack([sizes, summary.largest])
-        seeds, made, counts = cover(columns, labels, counts, report)
-        codes, labels = dict(zip(values, made, strict=False)), labels[seeds]
+        counts = np.column_stack([problem.weights, summary.largest])
+        seeds, made, counts = cover(columns, problem.labels, counts, report)
+        codes, labels = dict(zip(values, made, strict=False)), problem.labels[seeds].astype(int)
         for name, bins in values.items():
             if _are_bins(bins):
                 _join(codes, name, bins, labels, counts)
@@ -117,7 +109,7 @@ def rules(table: DecisionTable, attributes: Names = None, min_support: int = 1) 
             "then": pd.Index(list(table.classes), tupleize_cols=False).take(label),
             "support": support,
             "confidence": support / size,
-            "coverage": support / np.bincount(classes, weights)[label],
+            "coverage": support / np.bincount(summary.label, summary.count)[label],
         }
     )
     found.attrs["unlabelled"] = table.unlabelled

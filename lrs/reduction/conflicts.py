@@ -88,7 +88,7 @@ class Conflicts:
                 (np.log1p(self.count([*added, a], sample, self.rows, np.inf)).mean(), a)
                 for a in left
             )
-            return Addition(best, cost, len(left), self.lost([*added, best], lost))
+            return Addition(best, cost, self.lost([*added, best], lost))
 
         for addition in forward(self.lost([], self.consistent), self.attributes, step, self.few):
             added[addition.attribute] = [addition.cost]

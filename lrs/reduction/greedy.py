@@ -15,7 +15,6 @@ class Addition(NamedTuple):
 
     attribute: int
     cost: float  # once the attribute is added
-    examined: int  # rows × candidates, or candidates alone where a search has no rows
     after: Any  # the search's state afterwards, such as a partition
 
 
@@ -44,7 +43,7 @@ def additions(
         best, cost = cheapest(partition, left, formula)
         # At no cost every granule is pure, and none need be formed.
         after = partition.refine([best]) if cost else partition.emptied()
-        return Addition(best, cost, len(partition) * len(left), after)
+        return Addition(best, cost, after)
 
     return forward(partition, candidates, step, lambda partition: partition.errors <= allowed)
 

@@ -14,7 +14,7 @@ from lrs.approximation.regions import Regions, granule_verdicts, regions
 from lrs.reduction.greedy import additions, indispensable
 from lrs.reduction.kinds import KINDS, granule_labels
 from lrs.support.messages import known
-from lrs.table.decision_table import DecisionTable, checked
+from lrs.table.decision_table import DecisionTable, Names, checked
 
 Preserve = str | Regions
 
@@ -23,10 +23,17 @@ class Relabelled:
     """A consistent table with one row per granule: ``packed``, with ``labels`` and ``weights``.
 
     ``rows`` says where each granule's first row stands in the user's table, and ``attributes``
-    which a reduct may use. A ``share`` of the rows may be outvoted in their granules.
+    which a reduct may use: by default all, or else those in ``names``.
+    A ``share`` of the rows may be outvoted in their granules.
     """
 
-    def __init__(self, table: DecisionTable, preserve: Preserve, share: Fraction | int = 0) -> None:
+    def __init__(
+        self,
+        table: DecisionTable,
+        preserve: Preserve,
+        share: Fraction | int = 0,
+        names: Names = None,
+    ) -> None:
         checked(table)
         if isinstance(preserve, Regions):
             _check_origin(table, preserve)
@@ -34,7 +41,7 @@ class Relabelled:
             packed, classes, weights, rows = counted(table, preserve.concept)
         else:
             known(preserve, KINDS, "kind to preserve")
-            self.attributes, self.unlabelled = table.positions(), table.unlabelled
+            self.attributes, self.unlabelled = table.positions(names), table.unlabelled
             packed, classes, weights, rows = counted(table, table.labels)
         granule, leaders = packed.granules(self.attributes)
         if isinstance(preserve, Regions):
@@ -46,6 +53,7 @@ class Relabelled:
             labels, sizes = granule_labels(granule, classes, weights, preserve)
         if len(leaders) < len(granule):
             packed, rows = packed.take(leaders), rows.take(leaders)
+        self.counted = granule, classes, weights  # of the user's rows
         self.packed, self.rows, self.weights = packed.narrowed(), rows, sizes
         self.labels, self.allowed = labels.astype(np.uint32), int(share * int(sizes.sum()))
 
@@ -61,7 +69,7 @@ class Relabelled:
     def additions(self, heuristic: str, report: Callable) -> dict[int, list[float]]:
         """The attributes that the greedy search adds, in order, each with its step's figures."""
         added, candidates = {}, self.packed.varying(self.attributes)
-        for attribute, cost, _, after in additions(self.whole, candidates, heuristic, self.allowed):
+        for attribute, cost, after in additions(self.whole, candidates, heuristic, self.allowed):
             added[attribute] = [rows / after.total for rows in (cost, after.weight, after.errors)]
             report(f"{len(added)} attributes, {after.weight:,} rows undecided")
         return added

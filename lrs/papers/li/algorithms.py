@@ -158,7 +158,8 @@ class _Task:
         names = self.table.attributes
         steps = [Step("core", names[attribute]) for attribute in core]
         others = sorted({*self.candidates} - {*core})
-        for attribute, cost, examined, finer in additions(partition, others, heuristic, target):
+        for attribute, cost, finer in additions(partition, others, heuristic, target):
+            examined = len(partition) * (len(names) - len(steps))
             self.examined += examined
             if stall and finer.errors == partition.errors:
                 break
