@@ -13,7 +13,7 @@ _TEXT = np.dtype([("ending", uint64), ("length", int64), ("start", int64)], alig
 
 
 class Column(NamedTuple):
-    """Row i has the code ``values[i] - low``, which is ``largest`` at most. NaN has the code 0."""
+    """Row i has the code ``values[i] - low``, which is ``largest`` at most."""
 
     values: np.ndarray
     low: int
@@ -35,12 +35,6 @@ def from_integers(values: np.ndarray) -> Column:
     if high - low > 4096 and values.itemsize == 8 and len(np.unique(values[:2048])) <= 1024:
         return _by_arrow(pa.array(values))  # narrow fields make for fewer words
     return Column(values, low, high - low)
-
-
-def from_whole_floats(values: np.ndarray) -> Column | None:
-    """The codes of floats that are all small integers or NaN; None for any others."""
-    low, high, whole = _whole_span(values := read_only(values))
-    return Column(values, low - 1, high - low + 1) if whole else None
 
 
 def from_text(chunks: pa.ChunkedArray) -> Column:
@@ -69,17 +63,11 @@ def _by_arrow(values: pa.Array) -> Column:
 
 
 @kernel
-def code_of(value: float, low: int) -> int:
-    """The code of one of a column's values."""
-    return int64(value) - low if value == value else 0
-
-
-@kernel
 def numbered(values: np.ndarray, low: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
     """The code of each row of a column, and for each code a row that has it, or -1."""
     codes, example = np.empty(len(values), np.int32), np.full(largest + 1, -1, np.int32)
     for row, value in enumerate(values):
-        codes[row] = code = code_of(value, low)
+        codes[row] = code = value - low
         example[uint64(code)] = row
     return codes, example
 
@@ -94,14 +82,15 @@ def _span(values: np.ndarray) -> tuple[int, int]:
 
 
 @kernel
-def _whole_span(values: np.ndarray) -> tuple[int, int, bool]:
-    """The span of floats, with NaN as 0, and whether they are all integers of 32 bits."""
-    low, high, whole = 2**31, -(2**31), len(values) > 0
+def as_integers(values: np.ndarray, largest: int, integers: np.ndarray) -> bool:
+    """Whether floats are all NaN or whole, up to a size. If so, ``integers`` tells them apart."""
+    whole = True
     for row in range(len(values)):
-        value = values[row] if values[row] == values[row] else 0.0
-        number = np.int32(value if abs(value) < 2.0**31 else 0.0)
-        low, high, whole = min(low, number), max(high, number), whole & (number == value)
-    return low, high, whole
+        value = values[row]
+        number = np.int32(value if abs(value) < largest else 0.0)
+        integers[row] = number + (value >= 0)  # which leaves 0 to NaN
+        whole &= (number == value) | (value != value)
+    return whole
 
 
 @kernel

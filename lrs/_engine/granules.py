@@ -36,15 +36,13 @@ def first_equal(words: np.ndarray, masks: np.ndarray) -> np.ndarray:
     >>> first_equal(np.array([[5, 2, 7, 2]], uint64), np.array([0b101], uint64)).tolist()
     [0, 1, 0, 1]
     """
-    length, used = words.shape[1], masks.nonzero()[0]
-    if len(used) == 0:
-        return np.zeros(length, uint32)
-    mask = int(masks[used[0]])
-    shift = (mask & -mask).bit_length() - 1
-    first = np.empty(length, uint32)
-    if len(used) == 1 and mask >> shift < 4 * length + 4096:  # key as address: 2.5 times as fast
+    length, word = words.shape[1], masks.argmax()
+    first, mask = np.empty(length, uint32), int(masks[word])
+    shift = (mask & -mask).bit_length() - (mask > 0)
+    if np.count_nonzero(masks) <= 1 and mask >> shift < 4 * length + 4096:
+        # The key serves as an address, which is 2.5 times as fast as hashing it.
         # NumPy asks for huge pages and numba does not, which here would cost 40% more time.
-        _address(words[used[0]], shift, mask >> shift, np.zeros((mask >> shift) + 1, uint32), first)
+        _address(words[word], shift, mask >> shift, np.zeros((mask >> shift) + 1, uint32), first)
     else:
         _group(words, masks, first, _NO_LABELS)
     return first
@@ -110,7 +108,7 @@ def _insert(table: _HashTable, first: np.ndarray, labels: np.ndarray, stop: np.n
         probes = block[: _hash(table, at, hashes[: len(first) - at], block)]
         seen += len(probes)
         if len(slots) > 2**17:  # too large for the cache
-            hashes[0] = _prefetch(table, probes, 8 * entered < 7 * seen)
+            hashes[0] = _prefetch(table, probes)
         for probe in probes:
             row, place, tag = probe.row, probe.place, probe.tag
             leader = row
@@ -151,18 +149,14 @@ def _hash(table: _HashTable, start: int, hashes: np.ndarray, probes: np.ndarray)
 
 
 @kernel
-def _prefetch(table: _HashTable, probes: np.ndarray, rows_repeat: bool) -> int:
-    """Read the slots of a block, and the rows in them, so that memory fetches many at once.
+def _prefetch(table: _HashTable, probes: np.ndarray) -> int:
+    """Read the slots of a block, so that memory fetches many at once.
 
     The sum means nothing, but without it the compiler would drop the reads.
     """
     total = 0
     for probe in probes:
         total += table.slots[probe.place]
-    for word in range(len(table.masks)):
-        if rows_repeat and table.masks[word]:
-            for probe in probes:
-                total += int64(table.words[word, (table.slots[probe.place] & table.row_bits) - 1])
     return total
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lrs._engine.codes import Column, code_of, from_integers
+from lrs._engine.codes import Column, from_integers
 from lrs._engine.compile import kernel
 from lrs._engine.granules import first_equal, number
 from lrs._engine.threads import in_slices
@@ -101,6 +101,6 @@ def pack(columns: Sequence[Column], length: int) -> Packed:
 
 @kernel
 def _fill(words: np.ndarray, values: np.ndarray, low: int, shift: int) -> None:
-    """``words |= code_of(values) << shift``."""
+    """``words |= (values - low) << shift``."""
     for row in range(len(words)):
-        words[row] |= np.uint64(code_of(values[row], low)) << np.uint64(shift)
+        words[row] |= np.uint64(values[row] - low) << np.uint64(shift)

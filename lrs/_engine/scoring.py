@@ -146,8 +146,6 @@ def _weigh(runs: Runs, keys: np.ndarray, shift: int, span: int) -> np.ndarray:
 @kernel
 def _margin(joint: np.ndarray, shift: int, top: int) -> np.ndarray:
     """Sum the rows j of a table that agree in ``j >> shift & top``."""
-    if len(joint) == top + 1:
-        return joint
     table = np.zeros((top + 1, joint.shape[1]), joint.dtype)
     for value in range(len(joint)):
         for run in range(joint.shape[1]):

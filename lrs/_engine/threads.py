@@ -68,10 +68,10 @@ def each(function: Callable, items: Sequence, work: int) -> list:
     return results
 
 
-def in_slices(function: Callable[[slice], Any], length: int, work: int, most: int = 2**17) -> None:
-    """Call ``function`` on slices of ``range(length)``: one per thread, or of the ``most`` items.
+def in_slices(function: Callable[[slice], Any], length: int, work: int) -> None:
+    """Call ``function`` on slices of ``range(length)``: one per thread, or of 2¹⁷ items.
 
     That many rows stay in the cache while a table's columns stream past, which saves 7%.
     """
-    step = min(length // workers(work) + 1, most)
+    step = min(length // workers(work) + 1, 2**17)
     each(function, [slice(at, at + step) for at in range(0, length, step)], work)

@@ -32,7 +32,7 @@ class LiveTable:
     def __init__(self, table: DecisionTable) -> None:
         self.attributes, self.decision = checked(table).attributes, table.decision
         self.cuts, self._weights = dict(table.cuts), table.weight_column
-        self._types = table.raw.dtypes
+        self._types = dict(table.raw.dtypes)
         # For each column, how many rows have each value that it holds now.
         self._values: dict[Hashable, dict] = {
             name: {} for name in (*self.attributes, self.decision)

@@ -50,10 +50,7 @@ class Regions:
         """Rows outside the upper approximation."""
         return self.region == NEGATIVE
 
-    @property
-    def lower(self) -> np.ndarray:
-        """The lower approximation: the positive region."""
-        return self.positive
+    lower = positive  # the lower approximation
 
     @property
     def upper(self) -> np.ndarray:
@@ -114,21 +111,10 @@ def row_regions(
     beta: Fraction,
 ) -> np.ndarray:
     """NEGATIVE, BOUNDARY or POSITIVE for each row, given each row's granule."""
-    verdict = granule_verdicts(granule, mask, weights, alpha, beta)
-    region, length = np.empty(len(granule), np.uint8), len(granule)
-    in_slices(lambda rows: place(verdict, granule[rows], mask[rows], region[rows]), length, length)
-    return region
-
-
-def granule_verdicts(
-    granule: np.ndarray,
-    mask: np.ndarray,
-    weights: np.ndarray | None,
-    alpha: Fraction,
-    beta: Fraction,
-) -> np.ndarray:
-    """REJECT, DEFER or ACCEPT for each granule, given each row's granule."""
     # The granule × class table has two classes here, so it is held whole.
     size, inside = class_table(granule, mask, weights, int(granule.max(initial=0)) + 1, 2).T
     size += inside
-    return verdicts(inside, size, alpha, beta)
+    verdict = verdicts(inside, size, alpha, beta)
+    region, length = np.empty(len(granule), np.uint8), len(granule)
+    in_slices(lambda rows: place(verdict, granule[rows], mask[rows], region[rows]), length, length)
+    return region

@@ -151,14 +151,12 @@ def _redraw(name: str) -> bool:
     with TemporaryDirectory() as scratch:
         try:
             notebook = _execute(name, {"out": scratch}, LRS_DATA_DIR=scratch)  # as under nbval
+            if stale := ", ".join(record.name for record in Record.all(Path(scratch))):
+                raise NotebookError(f"there is no record with its options for {stale}")
+            if source(name).read_bytes() != before:
+                raise NotebookError("it was edited meanwhile")
         except NotebookError as error:
             say(f"  failed, and left as it was: {error}")
-            return False
-        if stale := [record.name for record in Record.all(Path(scratch))]:
-            say(f"  failed: there is no record with its options for {', '.join(stale)}")
-            return False
-        if source(name).read_bytes() != before:
-            say("  failed: it was edited meanwhile, and those edits are kept")
             return False
         for made in [*Path(scratch).glob("figures/*.png"), *Path(scratch).glob("data/**/*.csv")]:
             write(paths.ROOT / made.relative_to(scratch), made.read_bytes())

@@ -1,13 +1,11 @@
 """The greedy search, the deletion pass and the core."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lrs._engine.partition import Partition
 from lrs._engine.scoring import formula_of
 from lrs.reduction.heuristics import cheapest
-
-State = TypeVar("State")
 
 
 class Addition(NamedTuple):
@@ -19,10 +17,10 @@ class Addition(NamedTuple):
 
 
 def forward(
-    state: State,
+    state: Any,
     candidates: Iterable[int],
-    step: Callable[[State, list[int]], Addition],
-    done: Callable[[State], bool],
+    step: Callable[[Any, list[int]], Addition],
+    done: Callable[[Any], bool],
 ) -> Iterator[Addition]:
     """Add the attribute that ``step`` picks among those left, again and again, until ``done``."""
     left = list(candidates)

@@ -10,7 +10,7 @@ from lrs._engine.counting import counting_sort, majorities, tally
 from lrs._engine.granules import conflict
 from lrs._engine.packing import Packed
 from lrs._engine.partition import Partition
-from lrs.approximation.regions import Regions, granule_verdicts, regions
+from lrs.approximation.regions import Regions, regions
 from lrs.reduction.greedy import additions, indispensable
 from lrs.reduction.kinds import KINDS, granule_labels
 from lrs.support.messages import known
@@ -38,15 +38,15 @@ class Relabelled:
         if isinstance(preserve, Regions):
             _check_origin(table, preserve)
             self.attributes, self.unlabelled = table.positions(preserve.attributes), 0
-            packed, classes, weights, rows = counted(table, preserve.concept)
+            packed, classes, weights, rows = counted(table, preserve.region)
         else:
             known(preserve, KINDS, "kind to preserve")
             self.attributes, self.unlabelled = table.positions(names), table.unlabelled
             packed, classes, weights, rows = counted(table, table.labels)
         granule, leaders = packed.granules(self.attributes)
         if isinstance(preserve, Regions):
-            labels = granule_verdicts(granule, classes, weights, preserve.alpha, preserve.beta)
-            sizes = tally(granule, len(leaders), weights)
+            labels, sizes = classes[leaders], tally(granule, len(leaders), weights)
+            np.maximum.at(labels, granule, classes)  # a granule's verdict is its rows' best region
         elif len(leaders) == len(granule):  # no two rows agree, so all kinds keep the class: 10%
             labels, sizes = classes, np.ones(len(leaders), np.int64) if weights is None else weights
         else:

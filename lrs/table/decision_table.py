@@ -91,11 +91,10 @@ class DecisionTable:
 
         With ``text`` they are ordered labels such as ``"(-inf, 37.5]"``, which Parquet can hold.
         """
-        if not self.cuts:
-            return self.raw.copy(deep=False)
-        columns = dict(self.raw.items())
-        columns |= {n: as_intervals(self._bins(n), cuts, text) for n, cuts in self.cuts.items()}
-        return pd.DataFrame(columns, self.raw.index.view(), self.raw.columns.view(), copy=False)
+        frame = self.raw.copy(deep=False)
+        for name, cuts in self.cuts.items():
+            frame[name] = as_intervals(self._bins(name), cuts, text)
+        return frame
 
     def take(self, rows: Sequence[int] | np.ndarray) -> "DecisionTable":
         """The table of the rows at these positions, with the same cuts."""

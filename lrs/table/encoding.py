@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from lrs._engine.codes import (
     Column,
+    as_integers,
     from_integers,
     from_text,
-    from_whole_floats,
     numbered,
     read_only,
 )
@@ -51,8 +51,11 @@ def encode(values: Values, name: Hashable) -> Column | None:
         values = floats(values)
         if measured(values[:_HEAD]):
             return None
-        if whole := from_whole_floats(values):  # integers that became floats to hold a NaN
-            return whole
+        # Integers become floats to hold a NaN. Taking them back is far quicker than hashing.
+        for kind in (np.int16, np.int32):
+            integers = np.empty(len(values), kind)
+            if as_integers(read_only(values), np.iinfo(kind).max, integers):
+                return from_integers(integers)
     try:
         codes, distinct = pd.factorize(values)
     except TypeError as error:
