@@ -75,7 +75,9 @@ def verdicts(inside: np.ndarray, size: np.ndarray, alpha: Fraction, beta: Fracti
     """
     found = np.empty(len(size), np.uint8)
     ratios = alpha.as_integer_ratio(), beta.as_integer_ratio()
-    in_slices(
-        lambda some: judge(inside[some], size[some], *ratios, found[some]), len(size), len(size)
-    )
+    if int(size.max(initial=0)) * max(alpha.denominator, beta.denominator) >= 2**63:
+        # The products might overflow 64 bits, so the same loop runs on Python's integers.
+        judge.__wrapped__(inside.tolist(), size.tolist(), *ratios, found)
+    else:
+        in_slices(lambda at: judge(inside[at], size[at], *ratios, found[at]), len(size), len(size))
     return found

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 import lrs
 from lrs._engine import threads
 from lrs.reduction import discernibility, exact
-from lrs.reduction.relabelled import Relabelled
 from lrs.support import progress as _progress
 from tests import plain
 
@@ -113,14 +112,11 @@ def test_finds_the_parity_that_greedy_misses(rows, columns, values, hidden):
     assert lrs.minimum_reduct(table).attributes == hidden
 
 
-def test_a_wide_table_gives_reducts_from_the_start():
+def test_a_wide_table_gives_its_first_reducts_without_listing_all():
     table = lrs.DecisionTable(random_frame(0, 3000, 100, 2))
-    search = exact._while_learning(
-        discernibility.DiscernibilityMatrix(Relabelled(table, "distribution"))
-    )
-    found = {tuple(some) for some in islice(search, 50) if some}
-    assert len(found) >= 10
-    assert all(lrs.is_reduct(table, [f"a{a}" for a in some]) for some in found)
+    found = set(islice(lrs.all_reducts(table), 50))
+    assert len(found) == 50
+    assert all(lrs.is_reduct(table, some) for some in found)
 
 
 def test_a_candidate_with_more_conflicts_than_can_be_listed():

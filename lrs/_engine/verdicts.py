@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from lrs._engine.bits import product_at_least
 from lrs._engine.compile import kernel
 
 REJECT, DEFER, ACCEPT = 0, 1, 2
@@ -13,8 +12,8 @@ Ratio = tuple[int, int]  # numerator and denominator
 def judge(inside: np.ndarray, size: np.ndarray, alpha: Ratio, beta: Ratio, out: np.ndarray) -> None:
     """The verdict of each granule g of ``size[g]`` rows, ``inside[g]`` of them in the concept."""
     for g in range(len(out)):
-        accept = product_at_least(inside[g], alpha[1], size[g], alpha[0])  # inside / size ≥ α
-        reject = product_at_least(size[g], beta[0], inside[g], beta[1])  # inside / size ≤ β
+        accept = inside[g] * alpha[1] >= size[g] * alpha[0]  # inside / size ≥ α
+        reject = inside[g] * beta[1] <= size[g] * beta[0]  # inside / size ≤ β
         verdict = ACCEPT if accept else REJECT if reject else DEFER
         out[g] = verdict if inside[g] else REJECT
 

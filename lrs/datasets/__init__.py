@@ -10,16 +10,3 @@ from lrs.datasets.store import (
     load_dataset,
     read_frame,
 )
-
-__all__ = [
-    "REGISTRY",
-    "Dataset",
-    "Unavailable",
-    "data_dir",
-    "ensure",
-    "is_present",
-    "listing",
-    "load_dataset",
-    "names",
-    "read_frame",
-]

@@ -15,5 +15,3 @@ if find_spec("dask") is None:
 from lrs.distributed.approximation import regions
 from lrs.distributed.cuts import discretize, sampled_cuts
 from lrs.distributed.reduction import reduct
-
-__all__ = ["discretize", "reduct", "regions", "sampled_cuts"]

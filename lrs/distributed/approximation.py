@@ -13,7 +13,7 @@ from lrs._engine.granules import number_columns
 from lrs._engine.threads import one_thread
 from lrs.approximation.regions import REGIONS, row_regions
 from lrs.distributed.cells import Cells, joined
-from lrs.distributed.partitions import Dictionary, Schema, encoded, schema_of, sending
+from lrs.distributed.partitions import Schema, encoded, schema_of, sending
 from lrs.support.messages import no_such_class
 from lrs.table.decision_table import Names
 from lrs.thresholds import Threshold, thresholds
@@ -41,9 +41,9 @@ def regions(
     if not pd.api.types.is_scalar(concept) and not isinstance(concept, tuple):
         raise TypeError("here a concept is a class; assign a mask as a column and name True")
     frame = frame.optimize()  # so that its partitions stay as they are now
-    graph, senders, dictionary = sending(frame, schema)
+    graph, senders = sending(frame, schema)
     buckets = graph.exchange(senders)
-    judged = [graph.call(_judge, pieces, dictionary, concept, alpha, beta) for pieces in buckets]
+    judged = [graph.call(_judge, pieces, concept, alpha, beta) for pieces in buckets]
     keys = []
     for sender, answers in zip(senders, graph.exchange(judged), strict=True):
         handed = graph.call(_hand_out, answers, graph.call(getitem, sender, -1))
@@ -56,18 +56,14 @@ def regions(
 
 @one_thread()
 def _judge(
-    pieces: Sequence[Cells],
-    dictionary: Dictionary,
-    concept: Hashable,
-    alpha: Fraction,
-    beta: Fraction,
+    pieces: Sequence[Cells], concept: Hashable, alpha: Fraction, beta: Fraction
 ) -> list[np.ndarray]:
     """The regions of each piece's cells."""
-    known = dictionary[-1][1:].tolist()
+    packed, labels, counts = joined(pieces)
+    known = labels.categories.tolist()
     if pd.isna(concept) or concept not in known:
         raise ValueError(no_such_class(concept, known))
-    packed, labels, counts = joined(pieces)
-    inside = labels == 1 + known.index(concept)
+    inside = labels.codes == known.index(concept)
     granule, _ = number_columns(packed.words)
     region = row_regions(granule, inside, counts.astype(np.int64), alpha, beta)
     return np.split(region, np.cumsum([len(piece.counts) for piece in pieces]))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from lrs._engine.packing import Attributes, Packed
 
@@ -14,12 +15,12 @@ class Cells(NamedTuple):
     """Cell i stands for ``counts[i]`` rows with the same packed attributes and the same label."""
 
     packed: Packed
-    labels: np.ndarray
+    labels: pd.Categorical  # missing where the rows have no decision
     counts: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Cells":
         """The cells at these positions."""
-        return Cells(self.packed.take(rows), self.labels[rows], self.counts[rows])
+        return Cells(self.packed.take(rows), self.labels.take(rows), self.counts[rows])
 
     def keys(self, attributes: Attributes) -> np.ndarray:
         """The packed words, without the other attributes."""
@@ -42,7 +43,7 @@ def joined(pieces: Sequence[Cells]) -> Cells:
     """The pieces, one after another."""
     packed, labels, counts = zip(*pieces, strict=True)
     words = np.hstack([some.words for some in packed])
-    return Cells(replace(packed[0], words=words), np.hstack(labels), np.hstack(counts))
+    return Cells(replace(packed[0], words=words), union_categoricals(labels), np.hstack(counts))
 
 
 def split(cells: Cells, attributes: Attributes, buckets: int) -> tuple[list[Cells], np.ndarray]:

@@ -57,16 +57,17 @@ def schema_of(
     return Schema([*names, table.decision], weights, table.raw)
 
 
-def sending(frame: Any, schema: Schema) -> tuple[Graph, dict[TaskRef, int], TaskRef]:
-    """A graph; in it what each group of partitions sends, with its size; and the dictionary."""
+def sending(frame: Any, schema: Schema) -> tuple[Graph, dict[TaskRef, int]]:
+    """A graph, and in it what each group of partitions sends, with the size of that group."""
     counted = frame.map_partitions(_count, schema, meta=schema.empty, enforce_metadata=False)
     graph = Graph(counted.optimize())  # reading and counting become one task
     # An exchange takes a task per pair of groups. Groups of √n make that one per partition.
     parts, size = graph.inputs, math.isqrt(len(graph.inputs))
     groups = [parts[start : start + size] for start in range(0, len(parts), size)]
     dictionary = graph.call(_shared, [graph.call(_gather, group) for group in groups], schema)
-    senders = {graph.call(_send, group, dictionary, len(groups)): len(group) for group in groups}
-    return graph, senders, dictionary
+    return graph, {
+        graph.call(_send, group, dictionary, len(groups)): len(group) for group in groups
+    }
 
 
 @one_thread()
@@ -139,6 +140,7 @@ def _send(parts: Sequence[Encoded], dictionary: Dictionary, buckets: int) -> lis
             [_lookup(values, part.dictionary[at]).take(part.codes[at]) for part in parts]
         )
         columns.append(Column(codes, 0, len(values) - 1))
-    cells = Cells(pack(columns[:-1], len(codes)), codes, np.hstack(counts))
+    classes = pd.Categorical.from_codes(codes.astype(int) - 1, pd.Index(values[1:], object))
+    cells = Cells(pack(columns[:-1], len(codes)), classes, np.hstack(counts))
     pieces, bucket = split(cells, range(len(columns) - 1), buckets)
     return [*pieces, (bucket, ends, checksums)]

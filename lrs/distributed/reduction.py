@@ -25,9 +25,6 @@ from lrs.support.progress import progress
 from lrs.table.decision_table import DecisionTable
 from lrs.table.summary import Summary
 
-# A bucket's granules, what each of their labels means, and how many rows have no decision.
-Labelled = tuple[Cells, np.ndarray, int]
-
 
 def reduct(
     frame: Any,
@@ -83,12 +80,10 @@ def reduct(
 
 def _granules(frame: Any, schema: Schema, kind: str) -> tuple[Any, ...]:
     """Compute and keep each bucket's labelled granules, and last the rows with no decision."""
-    graph, senders, _ = sending(frame, schema)
+    graph, senders = sending(frame, schema)
     labelled = [graph.call(_label, pieces, kind) for pieces in graph.exchange(senders)]
-    own, blanks = ([graph.call(getitem, bucket, item) for bucket in labelled] for item in (1, 2))
-    meanings = graph.call(np.unique, graph.call(np.concatenate, own))
-    results = [graph.call(_rename, bucket, meanings) for bucket in labelled]
-    results.append(graph.call(sum, blanks))
+    results = [graph.call(getitem, bucket, 0) for bucket in labelled]
+    results.append(graph.call(sum, [graph.call(getitem, bucket, 1) for bucket in labelled]))
     return dask.persist(*(Delayed(result.key, graph) for result in results), optimize_graph=False)
 
 
@@ -106,39 +101,32 @@ def _problem(seen: Cells, attributes: Attributes) -> Relabelled:
 
 
 @one_thread()
-def _label(pieces: Sequence[Cells], kind: str) -> Labelled:
-    """Merge a bucket's cells into labelled granules."""
+def _label(pieces: Sequence[Cells], kind: str) -> tuple[Cells, int]:
+    """A bucket's cells merged into labelled granules, and how many rows have no decision."""
     cells = joined(pieces)
-    blank = cells.labels == 0
+    blank = cells.labels.isna()
     unlabelled = int(cells.counts[blank].sum())
     cells = cells.take(np.flatnonzero(~blank & (cells.counts > 0)))
-    if not cells.packed:
-        return cells, np.array([], object), unlabelled
-    granule, leaders = number_columns(cells.packed.words)
-    summary = Summary.of(granule, cells.labels.astype(np.int32), cells.counts.astype(np.int64))
-    found = kept(summary, kind)  # its numbers hold in this bucket alone, but its bytes anywhere
-    granules = Cells(cells.packed.take(leaders), found.indices.to_numpy(), narrow(summary.sizes))
-    return granules, found.dictionary.to_numpy(zero_copy_only=False), unlabelled
-
-
-def _rename(bucket: Labelled, meanings: np.ndarray) -> Cells:
-    """The cells, with labels that all buckets share."""
-    cells, own, _ = bucket
-    return cells._replace(labels=narrow(meanings.searchsorted(own)).take(cells.labels))
+    if cells.packed:
+        granule, leaders = number_columns(cells.packed.words)
+        summary = Summary.of(granule, cells.labels.codes, cells.counts.astype(np.int64))
+        labels = kept(summary, kind).to_pandas().array  # as bytes, which mean the same anywhere
+        cells = Cells(cells.packed.take(leaders), labels, narrow(summary.sizes))
+    return cells, unlabelled
 
 
 def _lowest(cells: Cells, attributes: Attributes, most: int) -> Cells:
     """The ``most`` cells whose keys have the lowest hashes, with equal keys side by side."""
     if len(found := cells.hashes(attributes)) > most:
         cells = cells.take(np.flatnonzero(found <= np.partition(found, most)[most]))
-    order = np.lexsort([cells.labels, *cells.keys(attributes), cells.hashes(attributes)])
+    order = np.lexsort([*cells.packed.words, *cells.keys(attributes), cells.hashes(attributes)])
     return cells.take(order[:most])
 
 
 @one_thread()
 def _thinned(cells: Cells, attributes: Attributes) -> Cells:
     """Of the cells with the same key and label only one: that with the lowest hash."""
-    group, _ = number_columns(np.vstack([cells.keys(attributes), cells.labels]))
+    group, _ = number_columns(np.vstack([cells.keys(attributes), narrow(cells.labels.codes)]))
     hashes = pd.Series(cells.hashes(range(len(cells.packed.fields))))
     return cells.take(hashes.groupby(group, sort=False).idxmin().to_numpy())
 

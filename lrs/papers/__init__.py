@@ -14,19 +14,3 @@ from lrs.papers.xu_zhou.algorithms import (
     global_method,
 )
 from lrs.papers.xu_zhou.example import example_1
-
-__all__ = [
-    "algorithm_1",
-    "algorithm_2",
-    "clrs",
-    "dllrs",
-    "example_1",
-    "fadllrs",
-    "four_kinds",
-    "global_method",
-    "mdrauce",
-    "mdraudd",
-    "q_mdra",
-    "qgara_fs",
-    "stand_in",
-]

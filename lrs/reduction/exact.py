@@ -6,7 +6,6 @@ from functools import cache
 from numbers import Real
 from time import monotonic
 
-from lrs._engine.hitting import Search
 from lrs.reduction.discernibility import DiscernibilityMatrix
 from lrs.reduction.reducts import left_out, reduct
 from lrs.reduction.relabelled import Preserve, Relabelled
@@ -107,32 +106,22 @@ def all_reducts(
     >>> sorted(all_reducts(DecisionTable(frame)))
     [('a', 'b'), ('a', 'c')]
     """
-    matrix = DiscernibilityMatrix(Relabelled(table, preserve))
-    search = matrix.family.search() if matrix.complete else _while_learning(matrix)
+    # This function itself is no generator, so that bad arguments fail at once.
+    return _every(DiscernibilityMatrix(Relabelled(table, preserve)), table.attributes)
 
-    def named() -> Iterator[tuple[Hashable, ...]]:
-        count = 0
-        with progress("all_reducts") as report:
-            for found in search:
+
+def _every(matrix: DiscernibilityMatrix, names: tuple) -> Iterator[tuple[Hashable, ...]]:
+    """Every reduct once, though the matrix may lack entries."""
+    given, known, count = set(), -1, 0
+    with progress("all_reducts") as report:
+        # An attribute can look spare until the entry that needs it is learnt, so a round may pass
+        # over some reducts. One that learns nothing has passed over none.
+        while known < len(matrix.family):
+            known = len(matrix.family)
+            for found in matrix.family.search():
                 report(f"{count:,} found")
-                if found is not None:
+                if found is not None and tuple(found) not in given and matrix.confirms(found):
+                    if not matrix.complete:
+                        given.add(tuple(found))
                     count += 1
-                    yield tuple([table.attributes[a] for a in found])
-
-    return named()  # all_reducts itself is no generator, so that bad arguments fail at once
-
-
-def _while_learning(matrix: DiscernibilityMatrix) -> Search:
-    """Every reduct once, though the matrix lacks entries."""
-    given: set[tuple[int, ...]] = set()
-    known = -1
-    # An attribute can look spare until the entry that needs it is learnt, so a round may pass over
-    # some reducts. One that learns nothing has passed over none.
-    while known < len(matrix.family):
-        known = len(matrix.family)
-        for found in matrix.family.search():
-            if found is not None and tuple(found) not in given and matrix.confirms(found):
-                given.add(tuple(found))
-                yield found
-            else:
-                yield None
+                    yield tuple([names[a] for a in found])

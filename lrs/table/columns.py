@@ -7,7 +7,7 @@ import pandas as pd
 
 from lrs._engine.threads import each
 from lrs.support.messages import known
-from lrs.table import cuts as discretize
+from lrs.table.cuts import Points, caim, equal_frequency
 from lrs.table.encoding import Values, floats, holds_numbers, more_values
 
 _FEW_VALUES = 10  # a column with no more values than this is left uncut by default
@@ -32,7 +32,10 @@ def bins_of(values: Values, name: Hashable, cuts: Sequence[float]) -> np.ndarray
                 raise ValueError(f"the intervals in {name!r} are not those of its cuts")
             held = intervals.right[found]
         return np.append(bins_of(held, name, cuts), np.int8(-1))[values.codes]
-    return discretize.bin_of(numbers(values, name), np.array(cuts))
+    values = numbers(values, name)
+    bins = np.searchsorted(cuts, values).astype(np.min_scalar_type(-len(cuts) - 1))
+    bins[np.isnan(values)] = -1
+    return bins
 
 
 def as_intervals(bins: np.ndarray, cuts: Sequence[float], text: bool = False) -> pd.Categorical:
@@ -51,7 +54,7 @@ def fit_cuts(
     labels: np.ndarray | None,
     bins: int,
     weights: np.ndarray | None,
-) -> dict[Hashable, tuple[float, ...]]:
+) -> dict[Hashable, Points]:
     """Cuts by CAIM if there are labels, and else of equal frequency, in column order.
 
     If none are ``asked`` for, the numeric columns with many values are cut.
@@ -64,15 +67,15 @@ def fit_cuts(
         chosen = {known(name, columns, "attribute") for name in asked}
         names = [name for name in columns if name in chosen]
 
-    def fit(name: Hashable) -> tuple[float, ...]:
+    def fit(name: Hashable) -> Points:
         values = numbers(columns[name], name)
         if labels is None:
-            return tuple(discretize.equal_frequency(values, bins, weights).tolist())
-        return tuple(discretize.caim(values, labels, weights).tolist())
+            return equal_frequency(values, bins, weights)
+        return caim(values, labels, weights)
 
     work = 30 * len(columns[names[0]]) if names else 0  # mostly for sorting
     if labels is not None and labels.max(initial=0) > _MANY_CLASSES:
-        work = 0  # the cuts are then many small steps, best taken where Ctrl-C is heard
+        work = 0  # the cuts are then many small steps in Python, which threads make twice as slow
     return dict(zip(names, each(fit, names, work), strict=True))
 
 

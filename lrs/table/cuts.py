@@ -12,14 +12,15 @@ import pandas as pd
 from lrs._engine.cutting import caim_cuts
 from lrs.support.messages import whole
 
+Points = tuple[float, ...]
 _FEW_CLASSES, _LONG_RUN = 32, 2**14  # where merging the sorted classes beats one argsort
 
 
-def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = None) -> np.ndarray:
+def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = None) -> Points:
     """Cuts that give min(bins, distinct values) bins, as even as the ties allow.
 
-    >>> equal_frequency(np.array([0.0] * 8 + [1, 2]), bins=3).tolist()
-    [0.5, 1.5]
+    >>> equal_frequency(np.array([0.0] * 8 + [1, 2]), bins=3)
+    (0.5, 1.5)
     """
     bins = whole(bins, "bins", 1)
     if weights is None:
@@ -46,7 +47,7 @@ def _even_cuts(counts: np.ndarray, bins: int) -> np.ndarray:
 
 def caim(
     values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None, extra: int = 0
-) -> np.ndarray:
+) -> Points:
     """The cuts of class-attribute interdependence maximization (Kurgan and Cios, 2004).
 
     CAIM is the mean over the intervals of (largest class count)² / (interval size). The best cut,
@@ -54,12 +55,12 @@ def caim(
     ``labels`` numbers the classes from 0; rows labelled -1 are left out. ``extra`` insists on
     so many more intervals, which is not CAIM but shows how much hangs on its stop.
 
-    >>> caim(np.array([1.0, 2, 3, 4, 5]), np.array([0, 0, 1, 1, 1])).tolist()
-    [2.5]
+    >>> caim(np.array([1.0, 2, 3, 4, 5]), np.array([0, 0, 1, 1, 1]))
+    (2.5,)
     """
     ordered, labels, weights = _by_value(values, labels, weights)
     if len(ordered) == 0:
-        return np.empty(0)
+        return ()
     return _midpoints(ordered, np.array(caim_cuts(ordered, labels, weights, extra), np.intp))
 
 
@@ -83,18 +84,7 @@ def _by_value(
     return values[order], labels[order], weights
 
 
-def bin_of(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """The bin of each value, from 0; -1 where it is missing.
-
-    >>> bin_of(np.array([-9, 2.5, 2.6, np.nan]), np.array([2.5])).tolist()
-    [0, 0, 1, -1]
-    """
-    bins = cuts.searchsorted(values).astype(np.min_scalar_type(-len(cuts) - 1))
-    bins[np.isnan(values)] = -1
-    return bins
-
-
-def _midpoints(ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _midpoints(ordered: np.ndarray, starts: np.ndarray) -> Points:
     cuts = []
     for below, above in zip(ordered[starts - 1].tolist(), ordered[starts].tolist(), strict=True):
         middle = below / 2 + above / 2
@@ -103,4 +93,4 @@ def _midpoints(ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
             if below <= cut < above and cut > -math.inf:
                 cuts.append(cut)
                 break
-    return np.array(cuts, np.float64)
+    return tuple(cuts)

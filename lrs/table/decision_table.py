@@ -16,7 +16,7 @@ from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
 from lrs.table.encoding import arrays, classify, encode
 
 Names = Iterable[Hashable] | None
-Cuts = Mapping[Hashable, Any]  # for each column, increasing numbers
+Cuts = Mapping[Hashable, Sequence[float]]
 _NOTHING = Column(np.empty(0, np.int8), 0, 0)
 
 

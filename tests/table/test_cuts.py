@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lrs
-from lrs.table.cuts import bin_of, caim, equal_frequency
+from lrs.table.columns import bins_of
+from lrs.table.cuts import caim, equal_frequency
 
 numbers = st.lists(st.one_of(st.integers(0, 6).map(float), st.floats()), max_size=40).map(np.array)
 
@@ -29,17 +30,15 @@ def plain_caim(rows):
         if value(best) <= value(cuts) and len(cuts) + 1 >= classes:
             break
         cuts = best
-    return cuts
+    return tuple(cuts)
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 3), st.integers(1, 3)), min_size=1))
 def test_caim_equals_its_definition_with_and_without_weights(rows):
     values, labels, weights = np.array(rows).T
     expected = plain_caim([(x, k) for x, k, n in rows for _ in range(n)])
-    assert caim(values * 1.0, labels, weights).tolist() == expected
-    assert (
-        caim(values.repeat(weights)[::-1] * 1.0, labels.repeat(weights)[::-1]).tolist() == expected
-    )
+    assert caim(values * 1.0, labels, weights) == expected
+    assert caim(values.repeat(weights)[::-1] * 1.0, labels.repeat(weights)[::-1]) == expected
 
 
 @pytest.mark.parametrize("classes", [1, 2, 5])
@@ -48,9 +47,9 @@ def test_caim_on_many_rows_equals_caim_on_their_counts(classes):
     labels = random.integers(-1, classes, 100_000)
     values = random.integers(0, 30, len(labels)) + 3.0 * labels
     rows, counts = np.unique(np.column_stack([values, labels]), axis=0, return_counts=True)
-    expected = caim(rows[:, 0], rows[:, 1].astype(int), counts, extra=3).tolist()
+    expected = caim(rows[:, 0], rows[:, 1].astype(int), counts, extra=3)
     values, labels = np.append(values, [np.nan] * 9), np.append(labels, [classes] + [0] * 8)
-    assert caim(values, labels, extra=3).tolist() == expected
+    assert caim(values, labels, extra=3) == expected
 
 
 def caim_by_whole_scans(values, labels):
@@ -75,7 +74,7 @@ def caim_by_whole_scans(values, labels):
         held, offers = zip(*(examine(a, b) for a, b in pairwise(edges)), strict=True)
         gain, cut = max(offers)
         if not cut or (len(held) >= len(set(labels)) and gain <= sum(held) / len(held)):
-            return [(values[c - 1] + values[c]) / 2 for c in edges[1:-1]]
+            return tuple((values[c - 1] + values[c]) / 2 for c in edges[1:-1])
         edges = sorted([*edges, -cut])
 
 
@@ -87,7 +86,7 @@ def test_caim_on_many_classes_skips_no_cut_that_matters(apart, noise):
     values = apart * labels + random.integers(0, noise, len(labels)) * 1.0
     order = values.argsort()
     expected = caim_by_whole_scans(values[order].tolist(), labels[order].tolist())
-    assert caim(values, labels).tolist() == expected
+    assert caim(values, labels) == expected
 
 
 def test_caim_agrees_with_r_on_wine():
@@ -107,22 +106,22 @@ def test_caim_leaves_out_missing_values_and_decisions():
 def test_equal_frequency_fills_every_bin_whatever_the_ties(values, bins):
     values = values[np.abs(values) != np.finfo(float).max]  # no float lies beyond these
     cuts, known = equal_frequency(values, bins), values[~np.isnan(values)]
-    assert len(set(bin_of(known, cuts))) == min(bins, len(set(known)))
+    assert len(set(bins_of(known, "a", cuts))) == min(bins, len(set(known)))
     assert np.isfinite(cuts).all()
     distinct, counts = np.unique(known, return_counts=True)
-    assert equal_frequency(distinct[::-1], bins, counts[::-1]).tolist() == cuts.tolist()
+    assert equal_frequency(distinct[::-1], bins, counts[::-1]) == cuts
 
 
 @given(st.integers(1, 200), st.integers(1, 20))
 def test_without_ties_bins_differ_by_one_row_at_most(length, bins):
     values = np.arange(length) ** 2.0
-    sizes = np.bincount(bin_of(values, equal_frequency(values, bins)))
+    sizes = np.bincount(bins_of(values, "a", equal_frequency(values, bins)))
     assert sizes.max() - sizes.min() <= 1
 
 
 def test_a_heavy_value_takes_one_bin_and_the_rest_stay_even():
     values = np.array([*range(12), *[50] * 100], float)
-    assert equal_frequency(values, 4).tolist() == [3.5, 7.5, 30.5]
+    assert equal_frequency(values, 4) == (3.5, 7.5, 30.5)
 
 
 @given(numbers, st.sampled_from([0, 300]))
