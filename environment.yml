@@ -16,9 +16,9 @@ dependencies:
   - jupyter_core>=5.7
   - jupyterlab>=4.2
   - lazy-loader>=0.4
-  - llvmlite>=0.44
   - markupsafe>=2.1
   - matplotlib-base>=3.9
+  - more-itertools>=10
   - mypy>=1.15
   - myst-nb>=1.3
   - nbclient>=0.10

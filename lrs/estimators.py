@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from more_itertools import always_iterable
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.feature_selection import SelectorMixin
@@ -116,7 +117,7 @@ class _Discretizer(OneToOneFeatureMixin, _Transformer):
         known(self.encode, ("ordinal", "interval"), "encode")
         asked: Any = self.columns
         if asked is not None:
-            asked = list(asked) if pd.api.types.is_list_like(asked) else [asked]
+            asked = list(always_iterable(asked))
             if any(isinstance(column, bool | np.bool_) for column in asked):
                 raise ValueError("columns takes names or positions, not a mask")
             at = dict(enumerate(frame))

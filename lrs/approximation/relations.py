@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from more_itertools import always_iterable
 
 from lrs._engine.balls import count_balls
 from lrs._engine.cones import count_cones
@@ -32,8 +33,7 @@ class Dominance:
     downward: bool = False
 
     def __post_init__(self) -> None:
-        cost = [self.cost] if isinstance(self.cost, str) else self.cost
-        object.__setattr__(self, "cost", tuple(cost))
+        object.__setattr__(self, "cost", tuple(always_iterable(self.cost)))
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Space:
 
     def __init__(self, table: DecisionTable, relation: Relation, names: Sequence[Hashable]) -> None:
         frame = table.to_frame()
-        self.weights = np.ones(len(table), np.int64) if table.weights is None else table.weights
+        self.weights = table.counts
         match relation:
             case Dominance(cost, downward):
                 for name in cost:

@@ -70,7 +70,8 @@ class Bench:
         **settings: int | None,
     ) -> None:
         self.profile, self.settings = profile, settings_of(profile, **settings)
-        self.tables, self.own, self.algorithms, self.digests = table_sources(tables), {}, {}, {}
+        self.tables, self.own, self.algorithms = table_sources(tables), {}, {}
+        self.digests: dict[str, int] = {}
         for name, source in self.tables.items():
             if name not in datasets.REGISTRY:
                 try:
@@ -80,7 +81,7 @@ class Bench:
                     raise ValueError(f"{Path(source).name}: {error}") from None
         for source in algorithm_sources(algorithms):
             file, _, name = source.rpartition(":")
-            if name in self.algorithms:
+            if name in self.digests:
                 raise ValueError(f"two algorithms are called {name!r}; rename one")
             self.algorithms[name] = _function(file, name)
             self.digests[name] = zlib.crc32(Path(file).read_bytes())

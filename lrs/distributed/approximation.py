@@ -65,7 +65,7 @@ def _judge(
         raise ValueError(no_such_class(concept, known))
     inside = labels.codes == known.index(concept)
     granule, _ = number_columns(packed.words)
-    region = row_regions(granule, inside, counts.astype(np.int64), alpha, beta)
+    region = row_regions(granule, inside, counts, alpha, beta)
     return np.split(region, np.cumsum([len(piece.counts) for piece in pieces]))
 
 

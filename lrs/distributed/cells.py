@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from lrs._engine.packing import Attributes, Packed
+from lrs.table.columns import row_counts
 
 
 class Cells(NamedTuple):
@@ -40,10 +41,14 @@ def narrow(numbers: np.ndarray) -> np.ndarray:
 
 
 def joined(pieces: Sequence[Cells]) -> Cells:
-    """The pieces, one after another."""
+    """The pieces, one after another, with counts whose sums are exact."""
     packed, labels, counts = zip(*pieces, strict=True)
     words = np.hstack([some.words for some in packed])
-    return Cells(replace(packed[0], words=words), union_categoricals(labels), np.hstack(counts))
+    return Cells(
+        replace(packed[0], words=words),
+        union_categoricals(labels),
+        row_counts(np.hstack(counts), "weights"),
+    )
 
 
 def split(cells: Cells, attributes: Attributes, buckets: int) -> tuple[list[Cells], np.ndarray]:

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from dask.base import tokenize
 from dask.task_spec import TaskRef
+from more_itertools import chunked
 
 from lrs._engine.codes import Column, from_integers
 from lrs._engine.counting import tally
@@ -62,8 +63,7 @@ def sending(frame: Any, schema: Schema) -> tuple[Graph, dict[TaskRef, int]]:
     counted = frame.map_partitions(_count, schema, meta=schema.empty, enforce_metadata=False)
     graph = Graph(counted.optimize())  # reading and counting become one task
     # An exchange takes a task per pair of groups. Groups of √n make that one per partition.
-    parts, size = graph.inputs, math.isqrt(len(graph.inputs))
-    groups = [parts[start : start + size] for start in range(0, len(parts), size)]
+    groups = list(chunked(graph.inputs, math.isqrt(len(graph.inputs))))
     dictionary = graph.call(_shared, [graph.call(_gather, group) for group in groups], schema)
     return graph, {
         graph.call(_send, group, dictionary, len(groups)): len(group) for group in groups
@@ -104,15 +104,12 @@ def _union(dictionaries: Sequence[Dictionary]) -> Dictionary:
     return [np.append(np.array([None]), pd.factorize(values)[1]) for values in columns]
 
 
-def _gather(parts: Sequence[Encoded]) -> tuple[Dictionary, int]:
-    """The dictionary of a group, and its total weight."""
-    return _union([part.dictionary for part in parts]), sum(part.counts.sum() for part in parts)
+def _gather(parts: Sequence[Encoded]) -> Dictionary:
+    return _union([part.dictionary for part in parts])
 
 
-def _shared(groups: Sequence[tuple[Dictionary, int]], schema: Schema) -> Dictionary:
-    """The dictionary of the whole table, with the checks that no one partition can make."""
-    dictionaries, totals = zip(*groups, strict=True)
-    row_counts(np.array(totals), schema.weights)
+def _shared(dictionaries: Sequence[Dictionary], schema: Schema) -> Dictionary:
+    """The dictionary of the whole table, with the check that no one partition can make."""
     dictionary = _union(dictionaries)
     for name, values in zip(schema.columns, dictionary, strict=True):
         if schema.empty[name].dtype != "category" and encode(values, name) is None:

@@ -109,7 +109,7 @@ def _label(pieces: Sequence[Cells], kind: str) -> tuple[Cells, int]:
     cells = cells.take(np.flatnonzero(~blank & (cells.counts > 0)))
     if cells.packed:
         granule, leaders = number_columns(cells.packed.words)
-        summary = Summary.of(granule, cells.labels.codes, cells.counts.astype(np.int64))
+        summary = Summary.of(granule, cells.labels.codes, cells.counts)
         labels = kept(summary, kind).to_pandas().array  # as bytes, which mean the same anywhere
         cells = Cells(cells.packed.take(leaders), labels, narrow(summary.sizes))
     return cells, unlabelled

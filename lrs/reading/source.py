@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pandas.api.types import is_list_like
+from more_itertools import always_iterable
 
 from lrs.support.messages import known, listed
 
@@ -45,8 +45,7 @@ class Source:
 
     def __post_init__(self) -> None:
         for name in LISTS:
-            given = getattr(self, name)
-            values = given if is_list_like(given) else [given]
+            values = always_iterable(getattr(self, name))
             setattr(self, name, [clean(value) for value in values if value is not None])
         spans = [span.split("-") for span in self.skip]
         if not all(end.isdigit() for span in spans for end in span):

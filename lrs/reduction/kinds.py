@@ -20,6 +20,8 @@ def kept(summary: Summary, kind: str) -> pa.DictionaryArray:
         cells = summary.leading
     elif kind == "positive_region":  # the one class, or none
         cells = summary.pure[summary.granule]
+    elif kind == "best":  # where the classes are regions, the best gives the granule's verdict
+        cells = np.diff(summary.granule, append=-1) != 0
     elif kind == "distribution":  # each class with its proportion, in lowest terms
         divisor = np.gcd.reduceat(summary.count, summary.starts[:-1])
         facts = np.column_stack([facts, summary.count // divisor[summary.granule]])

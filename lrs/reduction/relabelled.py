@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lrs._engine.counting import counting_sort, majorities, tally
+from lrs._engine.counting import counting_sort, majorities
 from lrs._engine.granules import conflict
 from lrs._engine.packing import Packed
 from lrs._engine.partition import Partition
@@ -37,21 +37,18 @@ class Relabelled:
         checked(table)
         if isinstance(preserve, Regions):
             _check_origin(table, preserve)
-            self.attributes, self.unlabelled = table.positions(preserve.attributes), 0
-            packed, classes, weights, rows = counted(table, preserve.region)
+            names, self.unlabelled = preserve.attributes, 0
+            classes, kind = preserve.region, "best"
         else:
-            known(preserve, KINDS, "kind to preserve")
-            self.attributes, self.unlabelled = table.positions(names), table.unlabelled
-            packed, classes, weights, rows = counted(table, table.labels)
+            classes, kind = table.labels, known(preserve, KINDS, "kind to preserve")
+            self.unlabelled = table.unlabelled
+        self.attributes = table.positions(names)
+        packed, classes, weights, rows = counted(table, classes)
         granule, leaders = packed.granules(self.attributes)
-        if isinstance(preserve, Regions):
-            labels, sizes = classes[leaders], tally(granule, len(leaders), weights)
-            np.maximum.at(labels, granule, classes)  # a granule's verdict is its rows' best region
-        elif len(leaders) == len(granule):  # no two rows agree, so all kinds keep the class: 10%
+        if len(leaders) == len(granule):  # then every kind keeps the class, which saves 10%
             labels, sizes = classes, np.ones(len(leaders), np.int64) if weights is None else weights
         else:
-            labels, sizes = granule_labels(granule, classes, weights, preserve)
-        if len(leaders) < len(granule):
+            labels, sizes = granule_labels(granule, classes, weights, kind)
             packed, rows = packed.take(leaders), rows.take(leaders)
         self.counted = granule, classes, weights  # of the user's rows
         self.packed, self.rows, self.weights = packed.narrowed(), rows, sizes

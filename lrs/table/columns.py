@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from more_itertools import always_iterable
 
 from lrs._engine.threads import each
 from lrs.support.messages import known
@@ -64,7 +65,7 @@ def fit_cuts(
         names = [name for name, values in columns.items() if holds_numbers(values)]
         names = [name for name in names if more_values(floats(columns[name])[rows], _FEW_VALUES)]
     else:
-        chosen = {known(name, columns, "attribute") for name in asked}
+        chosen = {known(name, columns, "attribute") for name in always_iterable(asked)}
         names = [name for name in columns if name in chosen]
 
     def fit(name: Hashable) -> Points:

@@ -68,8 +68,8 @@ def _by_value(
     values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The values, labels and weights of the rows that count, sorted by value."""
-    classes = labels.max() + 1 if weights is None and len(labels) > _LONG_RUN else 0
-    if 0 < classes <= min(_FEW_CLASSES, len(labels) // _LONG_RUN):
+    classes = labels.max(initial=0) + 1
+    if weights is None and classes <= min(_FEW_CLASSES, len(labels) // _LONG_RUN):
         # Plain values sort faster, and a stable sort merges the runs: that saves 40% of the time.
         runs = [np.sort(values.compress(labels == label)) for label in range(classes)]
         runs = [run[: run.searchsorted(np.nan)] for run in runs]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from more_itertools import always_iterable
 
 from lrs._engine.codes import Column, from_integers
 from lrs._engine.packing import pack
@@ -112,7 +113,6 @@ class DecisionTable:
         if method == "caim" and bins is not None:
             raise ValueError("CAIM chooses the number of bins itself: leave bins out")
         labels = self.labels if method == "caim" else None
-        columns = [columns] if isinstance(columns, str) else columns
         skipped = self.cuts if columns is None else ()
         offered = {name: self.arrays[name] for name in self.attributes if name not in skipped}
         cuts = fit_cuts(offered, columns, labels, 10 if bins is None else bins, self.weights)
@@ -136,6 +136,11 @@ class DecisionTable:
         found = self._decisions
         blank = found[0] < 0 if found else pd.isna(self.arrays[self.decision])
         return int(np.count_nonzero(blank) if self.weights is None else self.weights[blank].sum())
+
+    @property
+    def counts(self) -> np.ndarray:
+        """How many rows each row stands for: its weight, or else 1."""
+        return np.ones(len(self), np.int64) if self.weights is None else self.weights
 
     def _classified(self) -> tuple[np.ndarray, tuple[Any, ...]]:
         if self._decisions is None:
@@ -162,7 +167,7 @@ class DecisionTable:
         if attributes is None:
             found = list(range(len(self.attributes)))
         else:
-            names = [attributes] if isinstance(attributes, str) else attributes
+            names = always_iterable(attributes)
             found = sorted({self._position[known(n, self._position, "attribute")] for n in names})
         measured = [self.attributes[p] for p in found if self.attributes[p] in self._measured]
         if measured and not uncut:

@@ -35,12 +35,9 @@ class Summary:
     ) -> "Summary":
         """Count rows, given the granule and the class of each, both numbered from 0.
 
-        Rows of class -1 or of weight 0 are left out. Weights are whole numbers.
+        Weights are whole numbers, and rows of weight 0 are left out.
         """
-        length, width = int(granule.max(initial=0)) + 1, int(classes.max(initial=0)) + 1
-        if classes.min(initial=0) < 0:
-            weights = (classes >= 0) * (1 if weights is None else weights)
-            classes = classes.clip(0)
+        length, width = int(granule.max()) + 1, int(classes.max()) + 1
         if length * width <= 4 * len(granule):  # the whole table is no larger than the rows
             cells = np.arange(length * width)
             counts = class_table(granule, classes, weights, length, width).ravel()
@@ -88,4 +85,4 @@ class Summary:
 def summarize(table: DecisionTable, attributes: Names = None) -> tuple[np.ndarray, Summary]:
     """Each row's granule under the attributes, and the summary of the rows with a decision."""
     granule, _ = table.packed.granules(table.positions(attributes))
-    return granule, Summary.of(granule, table.labels, table.weights)
+    return granule, Summary.of(granule, table.labels.clip(0), table.counts * (table.labels >= 0))

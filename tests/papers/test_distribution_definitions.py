@@ -5,9 +5,10 @@ from math import log2
 
 import pytest
 from hypothesis import given
+from more_itertools import powerset
 
 import lrs
-from lrs.papers.li.definitions import four_kinds, plain, stand_in, subsets
+from lrs.papers.li.definitions import four_kinds, plain, stand_in
 from tests.papers.chapter import definitions
 from tests.plain import frames, reducts
 
@@ -42,7 +43,7 @@ def test_consistent_sets_and_reducts_are_those_of_the_engine(frame):
     table = lrs.DecisionTable(frame)
     U, d = plain(table)
     found = plainly.reducts(U, d)
-    for B in subsets(table.attributes):
+    for B in powerset(table.attributes):
         check = lrs.is_reduct(table, B)
         assert plainly.consistent(U, d, B) == check.valid
         assert (plainly.braces(B) in found) == bool(check)

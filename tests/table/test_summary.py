@@ -8,17 +8,16 @@ from hypothesis import strategies as st
 import lrs
 from lrs.table.summary import Summary, summarize
 
-rows = st.tuples(st.integers(0, 4), st.integers(-1, 2), st.integers(0, 3))
+rows = st.tuples(st.integers(0, 4), st.integers(0, 2), st.integers(0, 3))
 
 
 @given(st.lists(rows, min_size=1, max_size=30), st.sampled_from([1, 1000]), st.booleans())
 def test_a_summary_equals_a_counter_per_granule(rows, spread, weighted):
     granule, classes, weights = np.array(rows, np.int64).reshape(-1, 3).T
-    classes = np.where(classes < 0, -1, classes * spread)  # far apart, the table is not held whole
+    classes = classes * spread  # far apart, the table is not held whole
     counters = [Counter() for _ in range(granule.max(initial=-1) + 1)]
     for g, label, weight in zip(granule, classes, weights, strict=True):
-        if label >= 0:
-            counters[g] += {label: weight if weighted else 1}
+        counters[g] += {label: weight if weighted else 1}
     leading = [sorted(k for k in c if c[k] == max(c.values())) for c in counters]
 
     summary = Summary.of(granule.copy(), classes, weights.copy() if weighted else None)

@@ -123,8 +123,8 @@ class _Task:
 
     def __init__(self, table: DecisionTable, drop_pure: bool) -> None:
         self.table, self.drop_pure, self.candidates = checked(table), drop_pure, table.positions()
-        packed, self.classes, weights, _ = counted(table, table.labels)
-        self.weights = np.ones(len(packed), np.int64) if weights is None else weights
+        packed, self.classes, _, rows = counted(table, table.labels)
+        self.weights = table.counts[rows]
         self.packed, self.total = packed.narrowed(), int(self.weights.sum())
         self.examined = len(packed) * len(self.candidates)  # each begins with the granules of C
 

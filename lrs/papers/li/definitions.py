@@ -4,9 +4,6 @@ A universe is a dict from each row's name to its values by attribute, and a labe
 each row's name to a label: the decision `d` is one, and TGran is another.
 """
 
-from collections.abc import Collection, Hashable, Iterator
-from itertools import combinations
-
 import pandas as pd
 
 from lrs.table.decision_table import DecisionTable
@@ -36,8 +33,3 @@ def plain(table: DecisionTable) -> tuple[dict, dict]:
     rows = frame.where(frame.notna(), None).to_dict("index")
     d = {x: row.pop(table.decision) for x, row in rows.items()}
     return rows, d
-
-
-def subsets(attributes: Collection[Hashable]) -> Iterator[tuple[Hashable, ...]]:
-    """Every subset, the smallest first."""
-    return (B for size in range(len(attributes) + 1) for B in combinations(attributes, size))

@@ -37,9 +37,8 @@ class _Task:
     def __init__(self, table: DecisionTable, concept: Any, alpha: Threshold, beta: Threshold):
         self.table, self.mask = checked(table), table.mask(concept)
         self.alpha, self.beta = thresholds(alpha, beta)
-        weights = np.ones(len(table), np.int64) if table.weights is None else table.weights.copy()
         table.positions()  # refuses measurements
-        self.U = Rows(table.packed.words.T.copy(), weights)
+        self.U = Rows(table.packed.words.T.copy(), table.counts)
         self.comparisons = 0
         self.X, self.Xc = self.U.where(self.mask), self.U.where(~self.mask)
 
@@ -54,15 +53,14 @@ class _Task:
         region = row_regions(granule + 1, self.mask, self.table.weights, self.alpha, self.beta)
         return self._counted(region)
 
-    def by_counts(
-        self, inside: np.ndarray, size: np.ndarray, equal_in_X: np.ndarray
-    ) -> CountedRegions:
-        """Place the rows of X by their counts, and each other row by an equal row of X, or -1."""
-        found = verdicts(inside, size, self.alpha, self.beta)  # numbered as the regions are
+    def by_counts(self, inside: np.ndarray, outside: Scan) -> CountedRegions:
+        """Place the rows of X by their counts, and each other row by the row of X that met it."""
+        # Verdicts are numbered as the regions are.
+        found = verdicts(inside, inside + outside.equals, self.alpha, self.beta)
         region = np.empty(len(self.mask), np.uint8)
         region[self.mask] = found
         # A row outside X is at best boundary. The last entry serves those with no equal in X.
-        region[~self.mask] = np.append(np.minimum(found, BOUNDARY), NEGATIVE)[equal_in_X]
+        region[~self.mask] = np.append(np.minimum(found, BOUNDARY), NEGATIVE)[outside.met_by]
         return self._counted(region)
 
     def _counted(self, region: np.ndarray) -> CountedRegions:
@@ -123,8 +121,7 @@ def algorithm_1(
         return floor(bound) + 1 if task.alpha == task.beta else ceil(bound)  # a tie is accepted
 
     inside = task.scan(task.X, task.X).equals
-    outside, equal_in_X, _ = task.scan(task.X, task.Xc, _each(enough, inside))
-    return task.by_counts(inside, inside + outside, equal_in_X)
+    return task.by_counts(inside, task.scan(task.X, task.Xc, _each(enough, inside)))
 
 
 def algorithm_2(
@@ -147,13 +144,13 @@ def algorithm_2(
             return NEVER if outside else 0
         return ceil(outside * task.alpha / (1 - task.alpha))  # Definition 8
 
-    outside, equal_in_X, _ = task.scan(task.X, task.Xc)
-    bounds = _each(enough, outside)
+    outside = task.scan(task.X, task.Xc)
+    bounds = _each(enough, outside.equals)
     # A row of no weight cannot count on itself, so it too must wait for a match.
     bounds[(bounds == 0) & ((stop == "match") | (task.X.weights == 0))] = 1
     met = task.scan(task.X, task.X, bounds).equals
     inside = np.maximum(met, task.X.weights)  # a row may stop before it has met itself
-    return task.by_counts(inside, inside + outside, equal_in_X)
+    return task.by_counts(inside, outside)
 
 
 def fadllrs(
