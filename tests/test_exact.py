@@ -17,8 +17,7 @@ from tests import plain
 kinds = st.sampled_from(plain.KINDS)
 # A small table lists all its pairs. The other two make it learn one set at a time like a large
 # one, and the last like one whose family is full.
-LISTINGS = [{"_ALL": 2**17}, {"_ALL": 0, "_NEAR": 40, "_KEPT": 1}]
-LISTINGS += [{"_ALL": 0, "_FULL": 0}]
+LISTINGS = [{"_KEPT": 256}, {"_NEAR": 40, "_KEPT": 1}, {"_FULL": 0}]
 
 
 @contextmanager

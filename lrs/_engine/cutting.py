@@ -85,11 +85,19 @@ def _count(rows: _Rows, start: int, stop: int) -> np.ndarray:
 
 @kernel
 def _move(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
-    """Add these rows to a tree of class counts, or take them out of it. Clears ``rows.counts``."""
+    """Add these rows to a tree of class counts, or take them out of it."""
     for row in range(start, stop):
-        label, weight = rows.labels[row], rows.before[row + 1] - rows.before[row]
-        _set(tree, label, tree[len(tree) // 2 + label] + sign * weight)
-        rows.counts[label] = 0
+        rows.counts[rows.labels[row]] += rows.before[row + 1] - rows.before[row]
+    _flush(rows, start, stop, tree, sign)
+
+
+@kernel
+def _flush(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
+    """``leaves += sign * rows.counts`` and ``rows.counts[:] = 0``, for these rows' classes."""
+    for label in rows.labels[start:stop]:
+        if rows.counts[label]:
+            _set(tree, label, tree[len(tree) // 2 + label] + sign * rows.counts[label])
+            rows.counts[label] = 0
 
 
 @kernel
@@ -118,6 +126,6 @@ def _best_cut(rows: _Rows, start: int, stop: int, tree: np.ndarray) -> tuple[flo
                 best, chosen = score, cut
             if near >= far or most**2 * size < (best - 2 * slack) * near * far:
                 break
-        _move(rows, min(end, cut), max(end, cut), tree, 1)  # put them back
+        _flush(rows, min(end, cut), max(end, cut), tree, 1)  # put them back
         limit = cut
     return best - most**2 / size, chosen

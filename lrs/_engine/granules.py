@@ -107,8 +107,11 @@ def _insert(table: _HashTable, first: np.ndarray, labels: np.ndarray, stop: np.n
             return seen
         probes = block[: _hash(table, at, hashes[: len(first) - at], block)]
         seen += len(probes)
-        if len(slots) > 2**17:  # too large for the cache
-            hashes[0] = _prefetch(table, probes)
+        if len(slots) > 2**17:
+            # Too large for the cache. Reading a block's slots in a row lets memory fetch many at
+            # once. The sum means nothing, but without it the compiler would drop the reads.
+            for probe in probes:
+                hashes[0] += slots[probe.place]
         for probe in probes:
             row, place, tag = probe.row, probe.place, probe.tag
             leader = row
@@ -146,18 +149,6 @@ def _hash(table: _HashTable, start: int, hashes: np.ndarray, probes: np.ndarray)
         # The next row overwrites one of another share: a branch here would be a coin toss.
         count += (int64(hashed >> 24) & 255) * table.shares >> 8 == table.share
     return count
-
-
-@kernel
-def _prefetch(table: _HashTable, probes: np.ndarray) -> int:
-    """Read the slots of a block, so that memory fetches many at once.
-
-    The sum means nothing, but without it the compiler would drop the reads.
-    """
-    total = 0
-    for probe in probes:
-        total += table.slots[probe.place]
-    return total
 
 
 @kernel

@@ -182,8 +182,7 @@ def _score_narrow(
     ``_score_wide`` alone a reduct takes 1.4 times as long on 20 columns, and 3.6 times on 500.
     """
     count = 0
-    for c in range(len(fields)):
-        field = fields[c]
+    for c, field in enumerate(fields):
         if field.top < _NARROW:
             for low in range(0, field.top + 1, 4):
                 quads.field[count], quads.low[count] = c, low
@@ -271,11 +270,11 @@ def _score_wide(
     granule or run, so what an earlier one left behind reads as zero and needs no clearing.
     """
     terms, _, majority = formula
-    for c in range(len(fields)):
-        keys, shift, top, cost = shard.words[fields[c].word], fields[c].shift, fields[c].top, 0
+    for c, field in enumerate(fields):
+        keys, shift, top, cost = shard.words[field.word], field.shift, field.top, 0
         if top < done:
             continue
-        counters = np.zeros(fields[c].largest + 1, _COUNTER)
+        counters = np.zeros(field.largest + 1, _COUNTER)
         for i in range(len(keys)):
             counter, row = counters[uint64(int64(keys[i]) >> shift & top)], shard.rows[i]
             weight, granule, run = int64(row.weight), int64(row.granule), int64(row.run)

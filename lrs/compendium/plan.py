@@ -91,10 +91,11 @@ class Plan:
         own = {name for notebook in self.notebooks for name in defaults(source(notebook))}
         known = sorted({*own, *LEAST, "tables"} - {"profile", "out"})
         for name in self.parameters:
-            if name in ("profile", "out"):
-                raise ValueError(f"give {name} as --{name}, not with -p")
             if name not in known:
-                raise ValueError(f"unknown parameter {name!r}; choose from {', '.join(known)}")
+                raise ValueError(
+                    f"unknown parameter {name!r}; choose from {', '.join(known)}, "
+                    "and give the profile and the folder as --profile and --out"
+                )
         common = (*LEAST, "tables", "decision", "algorithms")
         self.bench = Bench(self.profile, **{name: self.parameters.get(name) for name in common})
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from lrs.support.messages import known
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -40,10 +42,8 @@ class Dataset:
 
         Copies differ in their headers and in how they spell numbers, so no checksum would do.
         """
-        shape, counts = (
-            (self.rows, self.attributes + 1),
-            dict(zip(self.classes, self.counts, strict=True)),
-        )
+        shape = self.rows, self.attributes + 1
+        counts = dict(zip(self.classes, self.counts, strict=True))
         if frame.shape != shape:
             raise ValueError(f"its rows and columns are {frame.shape}, not {shape}")
         if frame.iloc[:, -1].value_counts().to_dict() != counts:
@@ -64,13 +64,10 @@ def names(paper: int | None = None) -> list[str]:
     >>> names(2)[:3]
     ['wpbc', 'wine', 'sonar']
     """
-    if paper not in (None, 1, 2):
-        raise ValueError(f"paper must be 1 or 2, not {paper!r}")
+    known(paper, (None, 1, 2), "paper")
     return [name for name, dataset in REGISTRY.items() if paper in (None, dataset.paper)]
 
 
 def lookup(name: str) -> Dataset:
-    """The record of a table, or a ValueError that lists the names."""
-    if name not in REGISTRY:
-        raise ValueError(f"no table is called {name!r}; choose from {', '.join(REGISTRY)}")
-    return REGISTRY[name]
+    """The record of a table, or a ValueError that suggests a name."""
+    return REGISTRY[known(name, REGISTRY, "table")]

@@ -38,7 +38,7 @@ def regions(
     schema = schema_of(frame, decision, weights, attributes)
     if "region" in frame.columns:
         raise ValueError("the frame already has a column 'region'; rename or drop it")
-    if not pd.api.types.is_scalar(concept) and not isinstance(concept, tuple):
+    if not isinstance(concept, Hashable):
         raise TypeError("here a concept is a class; assign a mask as a column and name True")
     frame = frame.optimize()  # so that its partitions stay as they are now
     graph, senders = sending(frame, schema)

@@ -13,7 +13,6 @@ from lrs._engine.hitting import Family, Search
 from lrs.reduction.greedy import deletions
 from lrs.reduction.relabelled import Relabelled
 
-_ALL = 2**17  # rows² × words of an entry, up to which all entries are listed at once
 _NEAR = 2**18  # pairs × attributes that one refutation looks at
 _KEPT = 256  # entries that it keeps of those, and of the candidate's own
 _FULL = 2**21  # words, beyond which the family takes only the entries that it must have
@@ -23,16 +22,13 @@ class DiscernibilityMatrix:
     """The entries known so far, as a ``family`` of sets of attributes."""
 
     def __init__(self, problem: Relabelled) -> None:
-        packed, labels = problem.packed, problem.labels
-        self.attributes, width = sorted(packed.varying(problem.attributes)), len(packed.tops)
+        packed = problem.packed
+        self.attributes, width = packed.varying(problem.attributes), len(packed.tops)
         self.suffices, self.confused = problem.suffices, problem.confused
         self.codes = np.zeros((width, len(packed)), np.min_scalar_type(packed.most_values - 1))
         for attribute in self.attributes:
             self.codes[attribute] = packed.codes(attribute)
         self.family, self.random = Family(width), np.random.default_rng(0)
-        self.complete = len(packed) ** 2 * (width // 64 + 1) <= _ALL
-        if self.complete:
-            self._learn(np.argwhere(labels[:, None] < labels).T, _ALL)
 
     def reducts(self, limit: int, prefix: Sequence[int] = ()) -> Search:
         """A reduct within each candidate of ``Family.search`` that suffices."""
@@ -44,7 +40,7 @@ class DiscernibilityMatrix:
 
     def confirms(self, candidate: list[int]) -> bool:
         """Whether a candidate suffices. If not, the family gains an entry that it misses."""
-        if self.complete or self.suffices(candidate):
+        if self.suffices(candidate):
             return True
         room = self.family.sets.size < _FULL
         self._learn(self.confused(candidate)[:, :_KEPT], _KEPT if room else 1)

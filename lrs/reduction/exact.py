@@ -99,7 +99,7 @@ def all_reducts(
 
     There may be millions, so take what you need with ``itertools.islice``. They come in no
     promised order, and the first ones are not a fair sample. Rows with no decision are left out.
-    Beyond a few hundred distinct rows, each reduct costs a pass over the table and is remembered.
+    Each reduct costs a pass over the table and is remembered.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"a": [0, 0, 1], "b": [0, 1, 0], "c": [0, 1, 0], "d": [0, 1, 1]})
@@ -111,17 +111,15 @@ def all_reducts(
 
 
 def _every(matrix: DiscernibilityMatrix, names: tuple) -> Iterator[tuple[Hashable, ...]]:
-    """Every reduct once, though the matrix may lack entries."""
-    given, known, count = set(), -1, 0
+    """Every reduct once, though the matrix lacks entries."""
+    given, known = set[tuple](), -1
     with progress("all_reducts") as report:
         # An attribute can look spare until the entry that needs it is learnt, so a round may pass
         # over some reducts. One that learns nothing has passed over none.
         while known < len(matrix.family):
             known = len(matrix.family)
             for found in matrix.family.search():
-                report(f"{count:,} found")
+                report(f"{len(given):,} found")
                 if found is not None and tuple(found) not in given and matrix.confirms(found):
-                    if not matrix.complete:
-                        given.add(tuple(found))
-                    count += 1
+                    given.add(tuple(found))
                     yield tuple([names[a] for a in found])

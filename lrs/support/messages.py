@@ -23,7 +23,7 @@ def known(name: Hashable, names: Any, kind: str) -> Any:
         return name
     spelt = {str(other).casefold(): other for other in names}
     near = get_close_matches(str(name).casefold(), spelt, 1)
-    hint = f"did you mean {spelt[near[0]]!r}?" if near else f"choose from {listed(names)}"
+    hint = f"did you mean {spelt[near[0]]!r}?" if near else f"choose from {listed(names, 25)}"
     raise ValueError(f"there is no {kind} {name!r}; {hint}")
 
 

@@ -13,7 +13,6 @@ from lrs._engine.cutting import caim_cuts
 from lrs.support.messages import whole
 
 Points = tuple[float, ...]
-_FEW_CLASSES, _LONG_RUN = 32, 2**14  # where merging the sorted classes beats one argsort
 
 
 def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = None) -> Points:
@@ -58,30 +57,15 @@ def caim(
     >>> caim(np.array([1.0, 2, 3, 4, 5]), np.array([0, 0, 1, 1, 1]))
     (2.5,)
     """
-    ordered, labels, weights = _by_value(values, labels, weights)
-    if len(ordered) == 0:
+    weights = np.ones(len(values), np.int64) if weights is None else weights
+    rows = np.flatnonzero((values == values) & (labels >= 0) & (weights > 0))
+    if len(rows) == 0:
         return ()
-    return _midpoints(ordered, np.array(caim_cuts(ordered, labels, weights, extra), np.intp))
-
-
-def _by_value(
-    values: np.ndarray, labels: np.ndarray, weights: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The values, labels and weights of the rows that count, sorted by value."""
-    classes = labels.max(initial=0) + 1
-    if weights is None and classes <= min(_FEW_CLASSES, len(labels) // _LONG_RUN):
-        # Plain values sort faster, and a stable sort merges the runs: that saves 40% of the time.
-        runs = [np.sort(values.compress(labels == label)) for label in range(classes)]
-        runs = [run[: run.searchsorted(np.nan)] for run in runs]
-        labels = np.arange(classes, dtype=np.int8).repeat([len(run) for run in runs])
-        values = np.concatenate(runs)
-        order = values.argsort(kind="stable")
-    else:
-        keep = labels >= 0 if weights is None else (labels >= 0) & (weights > 0)
-        rows = np.flatnonzero(keep & (values == values))
-        order = rows[values[rows].argsort()]
-    weights = np.ones(len(order), np.int64) if weights is None else weights[order]
-    return values[order], labels[order], weights
+    rows = rows[values[rows].argsort()]
+    ordered = values[rows]
+    return _midpoints(
+        ordered, np.array(caim_cuts(ordered, labels[rows], weights[rows], extra), int)
+    )
 
 
 def _midpoints(ordered: np.ndarray, starts: np.ndarray) -> Points:

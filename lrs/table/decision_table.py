@@ -177,8 +177,7 @@ class DecisionTable:
     def codes(self, attributes: Names = None) -> np.ndarray:
         """Rows × attributes of small integers, equal exactly where the values are."""
         positions, packed = self.positions(attributes), self.packed.narrowed()
-        largest = packed.tops[positions].max(initial=0)
-        codes = np.empty((len(self), len(positions)), np.uint8 if largest < 256 else np.uint32)
+        codes = np.empty((len(self), len(positions)), np.uint32)
         for column, position in enumerate(positions):
             codes[:, column] = packed.codes(position)
         return codes

@@ -271,7 +271,7 @@ def test_the_paper_profile_starts_with_an_estimate(recorded):
         ("-p repeats True", "repeats must be a whole number"),
         ("-p seed -1", "seed must be a whole number"),
         ("-p max_rows 1.5", "max_rows must be a whole number"),
-        ("-p tables vine", "no table is called 'vine'"),
+        ("-p tables vine", "no table 'vine'; did you mean 'wine'"),
         ("-p tables ,", "tables must be names"),
         ("-p tables mine.csv", "there is no file"),
         ("-p tables checkout/README.md", "README.md: "),

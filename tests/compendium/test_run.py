@@ -203,7 +203,7 @@ def test_a_chapter_records_its_verdicts_and_tables(tmp_path):
         (lambda: Run(1, "fast"), "no profile 'fast'"),
         (lambda: Run(1, repeats=0), "repeats must be a whole number from 1"),
         (lambda: Run(1, seed="one"), "seed must be a whole number"),
-        (lambda: Run(1, tables="wine,vine"), "no table is called 'vine'"),
+        (lambda: Run(1, tables="wine,vine"), "no table 'vine'; did you mean 'wine'"),
         (lambda: Run(1, "quick", paths.ROOT), "overwrite the record"),
         (lambda: Run(1).claim("A", "B", "true"), "starts with none of"),
         (lambda: sizes(Run(1, "quick"), lambda *_: [{"n": 1}] * 2), "do not identify"),

@@ -16,7 +16,7 @@ def test_the_registry_holds_both_papers_tables():
     assert (len(names(1)), len(names(2)), len(BUNDLED)) == (9, 12, 15)
     assert names() == names(1) + names(2)
     assert all(sum(dataset.counts) == dataset.rows for dataset in REGISTRY.values())
-    with pytest.raises(ValueError, match="1 or 2"):
+    with pytest.raises(ValueError, match="there is no paper"):
         names("1")
 
 
@@ -53,8 +53,10 @@ def test_each_number_is_its_nearest_float(name):
 
 
 @pytest.mark.parametrize("name", ["Wine", "../wine", ""])
-def test_an_unknown_name_lists_the_tables(name):
-    with pytest.raises(ValueError, match="choose from blood_transfusion, wilt"):
+def test_an_unknown_name_gets_a_suggestion_or_the_list(name):
+    with pytest.raises(
+        ValueError, match="did you mean 'wine'|choose from 'blood_transfusion', 'wilt'"
+    ):
         lrs.load_dataset(name)
 
 
@@ -107,5 +109,5 @@ def test_the_command_lists_without_downloading(uci, cache, capsys):
 
 def test_the_command_checks_every_name_before_it_downloads(uci, capsys):
     assert main(["datasets", "fetch", "avila", "iris"]) == 1
-    assert "no table is called 'iris'" in capsys.readouterr().err
+    assert "no table 'iris'" in capsys.readouterr().err
     assert uci.requests == []
