@@ -15,8 +15,7 @@ from lrs.support import progress as _progress
 from tests import plain
 
 kinds = st.sampled_from(plain.KINDS)
-# A small table lists all its pairs. The other two make it learn one set at a time like a large
-# one, and the last like one whose family is full.
+# Entries are learnt as usual; one at a time, as on a large table; and as when the family is full.
 LISTINGS = [{"_KEPT": 256}, {"_NEAR": 40, "_KEPT": 1}, {"_FULL": 0}]
 
 

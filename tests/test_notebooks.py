@@ -1,6 +1,5 @@
 """What nbval cannot see in the committed notebooks: it passes cells that were never run."""
 
-import ast
 import base64
 import re
 from functools import cache
@@ -50,7 +49,7 @@ def test_the_first_code_cell_and_no_other_holds_the_parameters(path):
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 def test_a_chapter_shows_the_record_and_writes_nothing_by_default(path):
     given = defaults(path)
-    assert [ast.literal_eval(given[name]) for name in ("profile", "out")] == ["recorded", None]
+    assert [given[name] for name in ("profile", "out")] == ["recorded", None]
 
 
 @each_notebook

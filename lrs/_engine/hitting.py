@@ -59,8 +59,7 @@ class Family:
 
 
 def _as_words(truths: np.ndarray) -> np.ndarray:
-    padded = np.zeros((len(truths), truths.shape[1] // 64 * 64 + 64), bool)
-    padded[:, : truths.shape[1]] = truths
+    padded = np.pad(truths, [(0, 0), (0, 64 - truths.shape[1] % 64)])
     return np.packbits(padded, axis=1, bitorder="little").view("<u8")
 
 

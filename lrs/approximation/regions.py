@@ -1,7 +1,7 @@
 """The positive, boundary and negative regions of a concept, in linear time."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -30,7 +30,7 @@ class Regions:
     attributes: tuple[Hashable, ...]
     index: pd.Index
     weights: np.ndarray | None
-    relation: Relation | None = field(default=None, kw_only=True)
+    relation: Relation | None
 
     def __post_init__(self) -> None:
         self.region.flags.writeable = self.concept.flags.writeable = False
@@ -98,9 +98,7 @@ def regions(
         region = row_regions(table.packed.first(positions), mask, table.weights, alpha, beta)
     else:
         region = Space(table, relation, names).regions(mask, alpha, beta)
-    return Regions(
-        region, mask, alpha, beta, names, table.raw.index, table.weights, relation=relation
-    )
+    return Regions(region, mask, alpha, beta, names, table.raw.index, table.weights, relation)
 
 
 def row_regions(

@@ -1,6 +1,7 @@
 """One look for every figure and table, with one colour for each method and region."""
 
 from collections.abc import Iterable
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,6 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from more_itertools import grouper
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -64,16 +64,19 @@ def panels(
     """
     titles = list(titles)
     columns = max(1, min(columns, len(titles)))
-    grid = list(grouper(titles or [""], columns))  # with None where the last row is short
-    size = (min(WIDTH, 4.5 * columns), height * len(grid) + 0.7)
-    figure, axes = plt.subplot_mosaic(grid, figsize=size, empty_sentinel=None, **subplots)
-    for title, panel in axes.items():
-        panel.set_title(title)
-        if title in titles[-columns:]:  # the lowest of its column, even in a ragged grid
+    rows = max(1, ceil(len(titles) / columns))
+    size = (min(WIDTH, 4.5 * columns), height * rows + 0.7)
+    figure, grid = plt.subplots(rows, columns, figsize=size, squeeze=False, **subplots)
+    for place, panel in enumerate(grid.flat):
+        if place >= len(titles):
+            panel.remove()
+            continue
+        panel.set_title(titles[place])
+        if place + columns >= len(titles):  # the lowest of its column, even in a ragged grid
             panel.tick_params(labelbottom=True)
     figure.supxlabel(xlabel)
     figure.supylabel(ylabel)
-    return figure, axes
+    return figure, dict(zip(titles, grid.flat, strict=False))
 
 
 def legend(figure: Figure, columns: int = 6, **options: Any) -> None:

@@ -24,8 +24,7 @@ def sampled_cuts(
     """The cuts that ``DecisionTable.discretize`` finds on about ``sample`` random rows."""
     schema_of(frame, decision, weights, columns)
     whole(sample, "sample", 1)
-    length = len(frame)
-    rows = frame if length <= sample else frame.sample(frac=sample / length, random_state=seed)
+    rows = frame.sample(frac=sample / max(len(frame), sample), random_state=seed)
     return DecisionTable(rows.compute(), decision, weights).discretize(method, bins, columns).cuts
 
 

@@ -117,7 +117,7 @@ def counted(
 def _check_origin(table: DecisionTable, found: Regions) -> None:
     if found.relation:
         raise ValueError("under a relation, only 'positive_region' can be preserved")
-    if len(found.region) == len(table) and set(found.attributes) <= set(table.attributes):
+    if len(found.region) == len(table):
         again = regions(table, found.concept, found.alpha, found.beta, found.attributes)
         if np.array_equal(again.region, found.region):
             return

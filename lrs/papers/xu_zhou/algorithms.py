@@ -64,7 +64,7 @@ class _Task:
         return self._counted(region)
 
     def _counted(self, region: np.ndarray) -> CountedRegions:
-        about = self.table.attributes, self.table.raw.index, self.table.weights
+        about = self.table.attributes, self.table.raw.index, self.table.weights, None
         return CountedRegions(region, self.mask, self.alpha, self.beta, *about, self.comparisons)
 
 
