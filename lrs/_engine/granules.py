@@ -110,8 +110,10 @@ def _insert(table: _HashTable, first: np.ndarray, labels: np.ndarray, stop: np.n
         if len(slots) > 2**17:
             # Too large for the cache. Reading a block's slots in a row lets memory fetch many at
             # once. The sum means nothing, but without it the compiler would drop the reads.
+            total = 0
             for probe in probes:
-                hashes[0] += slots[probe.place]
+                total += slots[probe.place]
+            hashes[0] = total
         for probe in probes:
             row, place, tag = probe.row, probe.place, probe.tag
             leader = row

@@ -48,26 +48,6 @@ def scan(rows: Rows, others: Rows, enough: np.ndarray | int = NEVER, blank: int 
 
 
 @kernel
-def _scan_row(
-    row: np.ndarray, x: int, others: Rows, known: int, enough: int, met_by: np.ndarray
-) -> tuple[int, int]:
-    """The weight of the `known` others equal to `row`, up to `enough`, and the comparisons."""
-    words, weights = others
-    equals = 0
-    for y in range(known):
-        if row[0] == words[y, 0]:  # most pairs end here, which saves a third of the time
-            for word in range(1, len(row)):
-                if row[word] != words[y, word]:
-                    break
-            else:
-                equals += weights[y]
-                met_by[y] = x
-        if equals >= enough:
-            return equals, y + 1
-    return equals, known
-
-
-@kernel
 def _scan_rows(
     some: np.ndarray,
     words: np.ndarray,
@@ -77,11 +57,23 @@ def _scan_rows(
     enough: np.ndarray,
     found: Scan,
 ) -> int:
-    """`_scan_row` for some rows. Returns how many others are known by then."""
+    """`scan` for some rows, among the others that are `known`. Gives how many are by then."""
     equals, met_by, spent = found
     for x in some:
-        equals[x], spent[x] = _scan_row(words[x], x, others, known, enough[x], met_by)
-        if x < blank and not equals[x]:
+        leading, wanted, met, spent[x] = words[x, 0], enough[x], 0, known
+        for y in range(known):
+            if leading == others.words[y, 0]:  # most pairs end here, which saves a third
+                for word in range(1, words.shape[1]):
+                    if words[x, word] != others.words[y, word]:
+                        break
+                else:
+                    met += others.weights[y]
+                    met_by[y] = x
+            if met >= wanted:
+                spent[x] = y + 1
+                break
+        equals[x] = met
+        if x < blank and not met:
             for word in range(words.shape[1]):  # compiles seconds faster than assigning a slice
                 others.words[known, word] = words[x, word]
             known += 1
