@@ -42,7 +42,7 @@ def first_equal(words: np.ndarray, masks: np.ndarray) -> np.ndarray:
     if np.count_nonzero(masks) <= 1 and mask >> shift < 4 * length + 4096:
         # The key serves as an address, which is 2.5 times as fast as hashing it.
         # NumPy asks for huge pages and numba does not, which here would cost 40% more time.
-        _address(words[word], shift, mask >> shift, np.zeros((mask >> shift) + 1, uint32), first)
+        address(words[word], shift, mask >> shift, np.zeros((mask >> shift) + 1, uint32), first)
     else:
         _group(words, masks, first, _NO_LABELS)
     return first
@@ -81,8 +81,11 @@ def number_columns(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @kernel
-def _address(keys: np.ndarray, shift: int, top: int, slots: np.ndarray, first: np.ndarray) -> None:
-    """``first_equal`` for one word, where each key ``keys >> shift & top`` has its own slot."""
+def address(keys: np.ndarray, shift: int, top: int, slots: np.ndarray, first: np.ndarray) -> None:
+    """``first[:] = slots[keys >> shift & top] - 1``, where an empty slot takes its first row + 1.
+
+    With empty slots this is ``first_equal`` for one word. With full ones it translates the codes.
+    """
     for row, word in enumerate(keys):
         key = uint64(int64(word) >> shift & top)
         if slots[key] == 0:

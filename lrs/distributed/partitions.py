@@ -18,7 +18,8 @@ from more_itertools import chunked
 
 from lrs._engine.codes import Column, from_integers
 from lrs._engine.counting import tally
-from lrs._engine.packing import pack
+from lrs._engine.granules import address
+from lrs._engine.packing import Packed, pack
 from lrs._engine.threads import one_thread
 from lrs.distributed.cells import Cells, narrow, split
 from lrs.distributed.graph import Graph
@@ -41,7 +42,7 @@ class Schema(NamedTuple):
 class Encoded(NamedTuple):
     """The cells of a partition: its distinct rows, decision included, in codes of its own."""
 
-    codes: list[np.ndarray]
+    packed: Packed
     counts: np.ndarray
     dictionary: Dictionary
     checksum: str  # of the cells, in their order
@@ -76,14 +77,14 @@ def encoded(part: pd.DataFrame, schema: Schema) -> tuple[np.ndarray, Encoded]:
     values = arrays(part)
     packed = pack([_column(values[name], name) for name in schema.columns], len(part))
     cell, leaders = packed.granules(range(len(schema.columns)))
-    codes, dictionary = [], []
-    for name in schema.columns:
-        own, distinct = pd.factorize(values[name].take(leaders), use_na_sentinel=False)
-        codes.append(narrow(own))
-        dictionary.append(np.fromiter(distinct.tolist(), object))
+    distinct, unread, dictionary = packed.take(leaders).narrowed(), np.empty_like(leaders), []
+    for name, (word, shift, top, _) in zip(schema.columns, distinct.fields.tolist(), strict=True):
+        slots = np.zeros(top + 1 if len(part) else 0, np.intp)  # unused codes repeat a value
+        address(distinct.words[word], shift, top, slots, unread)
+        dictionary.append(np.fromiter(values[name].take(leaders[slots - 1]).tolist(), object))
     weights = None if schema.weights is None else row_counts(values[schema.weights], schema.weights)
     counts = narrow(tally(cell, len(leaders), weights))
-    return cell, Encoded(codes, counts, dictionary, tokenize(codes, counts, dictionary))
+    return cell, Encoded(distinct, counts, dictionary, tokenize(distinct.words, counts, dictionary))
 
 
 def _column(values: Values, name: Hashable) -> Column:
@@ -119,23 +120,22 @@ def _shared(dictionaries: Sequence[Dictionary], schema: Schema) -> Dictionary:
     return dictionary
 
 
-def _lookup(shared: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """Each value's shared code. Those values come first, so they are numbered as they stand."""
-    return narrow(pd.factorize(np.append(shared, own))[0][len(shared) :] + 1)
-
-
 @one_thread()
 def _send(parts: Sequence[Encoded], dictionary: Dictionary, buckets: int) -> list[Any]:
     """A group's cells in the shared codes, as one piece per bucket, and last a receipt.
 
     The receipt has each cell's bucket, where each partition's cells end, and their checksums.
     """
-    _, counts, _, checksums = zip(*parts, strict=True)
-    columns, ends = [], np.cumsum(list(map(len, counts)))
+    packed, counts, dictionaries, checksums = zip(*parts, strict=True)
+    ends, columns = np.cumsum(list(map(len, packed))), []
     for at, values in enumerate(dictionary):
-        codes = np.hstack(
-            [_lookup(values, part.dictionary[at]).take(part.codes[at]) for part in parts]
-        )
+        # In place, since the page faults of NumPy's temporary arrays would cost a third more time.
+        codes = np.empty(ends[-1], np.min_scalar_type(len(values)))
+        for rows, own, end in zip(packed, dictionaries, ends, strict=True):
+            # The shared values come first, so numbering by first appearance gives their codes.
+            slots = pd.factorize(np.append(values, own[at]))[0][len(values) :] + 2
+            word, shift, top, _ = rows.fields[at].tolist()
+            address(rows.words[word], shift, top, slots, codes[end - len(rows) :])
         columns.append(Column(codes, 0, len(values) - 1))
     classes = pd.Categorical.from_codes(codes.astype(int) - 1, pd.Index(values[1:], object))
     cells = Cells(pack(columns[:-1], len(codes)), classes, np.hstack(counts))
