@@ -34,7 +34,8 @@ def caim_cuts(values: np.ndarray, labels: np.ndarray, weights: np.ndarray, extra
         intervals[start] = cut, stop, tree
         _set(gains, start, gain)
 
-    examine(0, len(values), tree := _count(rows, 0, len(values)))
+    tree = _take(rows, 0, len(values), np.zeros(2 * len(sizes)))  # the whole has no real parent
+    examine(0, len(values), tree)
     total = tree[1] ** 2 / before[-1]  # of the intervals' terms
     while (gain := gains[1]) > -np.inf:
         if len(intervals) >= fewest and gain <= total / len(intervals) + slack:
@@ -42,9 +43,8 @@ def caim_cuts(values: np.ndarray, labels: np.ndarray, weights: np.ndarray, extra
         start = _first_at_least(gains, gain - slack)
         cut, stop, tree = intervals[start]
         short, long = sorted([(start, cut), (cut, stop)], key=lambda part: part[1] - part[0])
-        _move(rows, *short, tree, -1)
+        examine(*short, _take(rows, *short, tree))
         examine(*long, tree)
-        examine(*short, _count(rows, *short))
         total += gain
     return sorted(intervals)[1:]
 
@@ -67,37 +67,26 @@ def _first_at_least(tree: np.ndarray, least: float) -> int:
 
 
 @kernel
-def _count(rows: _Rows, start: int, stop: int) -> np.ndarray:
-    """The tree of an interval's class counts. Its labels are numbered anew, to keep that small."""
+def _take(rows: _Rows, start: int, stop: int, parent: np.ndarray) -> np.ndarray:
+    """Move these rows' class counts out of the ``parent`` tree, into a tree of their own.
+
+    Their labels are numbered anew, to keep it small.
+    """
     number, met = rows.counts, []
+    counts = np.zeros(min(stop - start, len(number)))
     for row in range(start, stop):
         label = rows.labels[row]
         if not number[label]:
             met.append(label)
             number[label] = len(met)
         rows.labels[row] = number[label] - 1
-    for label in met:
-        number[label] = 0
+        counts[rows.labels[row]] += rows.before[row + 1] - rows.before[row]
     tree = np.zeros(2 * len(met))
-    _move(rows, start, stop, tree, 1)
+    for new, label in enumerate(met):
+        number[label] = 0
+        _set(tree, new, counts[new])
+        _set(parent, label, parent[len(parent) // 2 + label] - counts[new])
     return tree
-
-
-@kernel
-def _move(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
-    """Add these rows to a tree of class counts, or take them out of it."""
-    for row in range(start, stop):
-        rows.counts[rows.labels[row]] += rows.before[row + 1] - rows.before[row]
-    _flush(rows, start, stop, tree, sign)
-
-
-@kernel
-def _flush(rows: _Rows, start: int, stop: int, tree: np.ndarray, sign: int) -> None:
-    """``leaves += sign * rows.counts`` and ``rows.counts[:] = 0``, for these rows' classes."""
-    for label in rows.labels[start:stop]:
-        if rows.counts[label]:
-            _set(tree, label, tree[len(tree) // 2 + label] + sign * rows.counts[label])
-            rows.counts[label] = 0
 
 
 @kernel
@@ -126,6 +115,9 @@ def _best_cut(rows: _Rows, start: int, stop: int, tree: np.ndarray) -> tuple[flo
                 best, chosen = score, cut
             if near >= far or most**2 * size < (best - 2 * slack) * near * far:
                 break
-        _flush(rows, min(end, cut), max(end, cut), tree, 1)  # put them back
+        for label in labels[min(end, cut) : max(end, cut)]:  # put the near part back
+            if counts[label]:
+                _set(tree, label, tree[len(tree) // 2 + label] + counts[label])
+                counts[label] = 0
         limit = cut
     return best - most**2 / size, chosen

@@ -12,7 +12,6 @@ from lrs.table.cuts import Points, caim, equal_frequency
 from lrs.table.encoding import Values, floats, holds_numbers, more_values
 
 _FEW_VALUES = 10  # a column with no more values than this is left uncut by default
-_MANY_CLASSES = 500
 
 
 def numbers(values: Values, name: Hashable) -> np.ndarray:
@@ -75,8 +74,6 @@ def fit_cuts(
         return caim(values, labels, weights)
 
     work = 30 * len(columns[names[0]]) if names else 0  # mostly for sorting
-    if labels is not None and labels.max(initial=0) > _MANY_CLASSES:
-        work = 0  # the cuts are then many small steps in Python, which threads make twice as slow
     return dict(zip(names, each(fit, names, work), strict=True))
 
 

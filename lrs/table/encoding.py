@@ -91,8 +91,6 @@ def holds_numbers(values: Values) -> bool:
 
 def floats(values: Values) -> np.ndarray:
     """Numbers of any type as floats, with NaN for missing."""
-    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
-        return values.astype(np.float64, copy=False)
     return pd.Series(values, copy=False).to_numpy(np.float64, na_value=np.nan)
 
 
