@@ -1,5 +1,5 @@
 from contextlib import contextmanager
-from itertools import count, islice
+from itertools import count, islice, takewhile
 from unittest import mock
 
 import numpy as np
@@ -114,6 +114,21 @@ def test_a_wide_table_gives_its_first_reducts_without_listing_all():
     table = lrs.DecisionTable(random_frame(0, 3000, 100, 2))
     found = set(islice(lrs.all_reducts(table), 50))
     assert len(found) == 50
+    assert all(lrs.is_reduct(table, some) for some in found)
+
+
+def test_a_wide_and_sparse_table_gives_reducts_from_the_start(monkeypatch):
+    random, steps = np.random.default_rng(0), count()
+    frame = pd.DataFrame(random.random((1000, 300)) < 0.05).assign(d=random.integers(0, 2, 1000))
+    search = discernibility.Family.search
+    monkeypatch.setattr(  # so that a stalled search ends, and gives too few
+        discernibility.Family,
+        "search",
+        lambda family: takewhile(lambda _: next(steps) < 500, search(family)),
+    )
+    table = lrs.DecisionTable(frame)
+    found = set(islice(lrs.all_reducts(table), 10))
+    assert len(found) == 10
     assert all(lrs.is_reduct(table, some) for some in found)
 
 

@@ -149,6 +149,11 @@ def test_joined_rules_are_true_minimal_and_leave_no_neighbours(rows):
         assert (support, confidence) == ((matched == then).sum(), (matched == then).mean())
 
 
+def test_intervals_that_overlap_beyond_an_empty_one_are_not_joined():
+    spans = pd.IntervalIndex.from_tuples([(0, 5), (1, 1), (2, 3), (6, 7)])
+    assert len(lrs.rules(lrs.DecisionTable(pd.DataFrame({"a": spans, "d": [0, 0, 1, 2]})))) == 4
+
+
 def test_progress_is_shown(monkeypatch, capsys):
     monkeypatch.setattr(progress, "DELAY", 0)
     monkeypatch.setattr(progress, "_watched", lambda: True)

@@ -189,6 +189,14 @@ def test_large_integers_and_categories_survive_a_snapshot():
     assert lrs.regions(snapshot, 0).sizes["positive"] == 60
 
 
+@pytest.mark.parametrize("new", [1.0, 1.5])
+def test_a_float_beside_large_integers_merges_none_of_them(new):
+    first = pd.DataFrame({"a": [2**60 + 1, 2**60 + 2, 1], "b": 0, "d": [0, 1, 0]})
+    live = lrs.LiveTable(lrs.DecisionTable(first))
+    live.add(pd.DataFrame({"a": [new], "b": 1, "d": 1}))
+    assert live.snapshot().to_frame()["a"].tolist() == [2**60 + 1, 2**60 + 2, 1, new]
+
+
 def test_a_sliding_window_does_not_grow():
     def batch(step):
         return pd.DataFrame({"a": np.arange(1000) + 1000 * step, "d": step % 2})

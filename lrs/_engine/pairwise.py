@@ -35,7 +35,8 @@ class Scan(NamedTuple):
 def scan(rows: Rows, others: Rows, enough: np.ndarray | int = NEVER, blank: int = 0) -> Scan:
     """Compare each row with the others in order, until it has met `enough` equals.
 
-    The last so many others are `blank`. As many leading rows each fill one, if they meet no equal.
+    DLLRS gathers its others as it goes. It passes so many `blank` ones, which are written to: each
+    of the first `blank` rows that meets no equal is copied into the next.
     """
     count, known = len(rows.words), len(others.words) - blank
     found = Scan(

@@ -111,8 +111,9 @@ class LiveTable:
             return column.astype(dtype if unchanged else "category")
         typed = column.infer_objects()
         if typed.hasnans and pd.api.types.infer_dtype(column) in ("integer", "boolean"):
-            return pd.array(column.tolist())  # as floats, large integers would merge
-        return typed
+            return pd.array(column.tolist())
+        # As floats, large integers would merge.
+        return column if typed.dtype == float and typed.abs().max() >= 2**53 else typed
 
     def _read(self, frame: pd.DataFrame) -> tuple[Batch, np.ndarray]:
         """The columns and the weights of a batch."""

@@ -87,7 +87,7 @@ class Run(Bench):
             options[GUESTS] = self.digests
         planned = [t for t in tables if synthetic or t in self.tables]
         planned += list(self.own) if own and not synthetic else []
-        keys = ["repeat", *keys] if repeated else keys
+        keys = ["repeat", *keys] if repeated else list(keys)
         committed = Record(paths.ROOT, name)
         shown = self.recorded and all(
             stored and stored.options == options for stored in map(committed.settings, planned)

@@ -47,7 +47,7 @@ def joined(pieces: Sequence[Cells]) -> Cells:
     return Cells(
         replace(packed[0], words=words),
         union_categoricals(labels),
-        row_counts(np.hstack(counts), "weights"),
+        row_counts(np.hstack(counts), "frame"),
     )
 
 

@@ -1,7 +1,6 @@
 """An exact reduct of a table whose distinct rows need not fit on one machine."""
 
 from collections.abc import Hashable, Sequence
-from operator import getitem
 from typing import Any
 
 import dask
@@ -82,8 +81,8 @@ def _granules(frame: Any, schema: Schema, kind: str) -> tuple[Any, ...]:
     """Compute and keep each bucket's labelled granules, and last the rows with no decision."""
     graph, senders = sending(frame, schema)
     labelled = [graph.call(_label, pieces, kind) for pieces in graph.exchange(senders)]
-    results = [graph.call(getitem, bucket, 0) for bucket in labelled]
-    results.append(graph.call(sum, [graph.call(getitem, bucket, 1) for bucket in labelled]))
+    granules, blanks = zip(*(graph.unpack(bucket, 2) for bucket in labelled), strict=True)
+    results = *granules, graph.call(sum, list(blanks))
     return dask.persist(*(Delayed(result.key, graph) for result in results), optimize_graph=False)
 
 

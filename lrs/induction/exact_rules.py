@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -132,7 +131,7 @@ def _sorted_codes(values: Values) -> tuple[np.ndarray, list[Any]]:
 def _are_bins(values: list[Any]) -> bool:
     """Whether the values are intervals that do not overlap."""
     intervals = pd.api.types.infer_dtype(values) == "interval"
-    return intervals and not any(a.overlaps(b) for a, b in pairwise(sorted(values)))
+    return intervals and not pd.IntervalIndex(values).is_overlapping
 
 
 def _join(

@@ -48,10 +48,7 @@ class Line:
 def find_header(rows: Iterable[Row], source: Source, uci: bool = False) -> Line:
     """The line that names the columns; for a table without one, a line of numbered names."""
     wanted = ((line, cells) for line, cells in rows if source.wants(line) and filled(cells))
-    head = {
-        line: list(map(str.strip if "".join(cells).isascii() else clean, cells))  # for speed
-        for line, cells in islice(wanted, HEAD)
-    }
+    head = {line: list(map(clean, cells)) for line, cells in islice(wanted, HEAD)}
     if source.header:
         if source.header not in head:
             raise ValueError(f"`header` is {source.header}, which holds no column names")

@@ -33,10 +33,11 @@ class DiscernibilityMatrix:
     def reducts(self, limit: int, prefix: Sequence[int] = ()) -> Search:
         """A reduct within each candidate of ``Family.search`` that suffices."""
         for found in self.family.search(limit, prefix):
-            if found is not None and self.confirms(found):
-                yield sorted(set(found) - set(deletions(found, self.suffices)))
-            else:
-                yield None
+            yield self.pruned(found) if found is not None and self.confirms(found) else None
+
+    def pruned(self, attributes: Sequence[int]) -> list[int]:
+        """A reduct within attributes that suffice."""
+        return sorted(set(attributes) - set(deletions(attributes, self.suffices)))
 
     def confirms(self, candidate: list[int]) -> bool:
         """Whether a candidate suffices. If not, the family gains an entry that it misses."""

@@ -120,6 +120,8 @@ def _every(matrix: DiscernibilityMatrix, names: tuple) -> Iterator[tuple[Hashabl
             known = len(matrix.family)
             for found in matrix.family.search():
                 report(f"{len(given):,} found")
-                if found is not None and tuple(found) not in given and matrix.confirms(found):
+                if found is None:  # on a wide, sparse table the search can take long to get going
+                    found = matrix.pruned(matrix.random.permutation(matrix.attributes).tolist())
+                if tuple(found) not in given and matrix.confirms(found):
                     given.add(tuple(found))
                     yield tuple([names[a] for a in found])

@@ -14,7 +14,10 @@ KINDS = ("maximum_distribution", "positive_region", "generalized_decision", "dis
 
 
 def kept(summary: Summary, kind: str) -> pa.DictionaryArray:
-    """What a kind keeps of each granule, as the bytes of a list, which Arrow then numbers."""
+    """What a kind keeps of each granule, as the bytes of a list, which Arrow then numbers.
+
+    Besides the ``KINDS`` that users name, there is "best" for preserving a result of `regions`.
+    """
     facts, cells = summary.label, np.full(len(summary.label), True)  # all of its classes
     if kind == "maximum_distribution":  # the most frequent ones
         cells = summary.leading

@@ -49,10 +49,7 @@ class Relabelled:
             labels, sizes = classes, np.ones(len(leaders), np.int64) if weights is None else weights
         else:
             labels, sizes = granule_labels(granule, classes, weights, kind)
-            packed, rows = (
-                packed.take(leaders),
-                leaders if len(rows) == len(table) else rows[leaders],
-            )
+            packed, rows = packed.take(leaders), rows[leaders]
         self.counted = granule, classes, weights  # of the user's rows
         self.packed, self.rows, self.weights = packed.narrowed(), rows, sizes
         self.labels, self.allowed = labels.astype(np.uint32), int(share * int(sizes.sum()))

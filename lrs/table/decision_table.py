@@ -41,8 +41,8 @@ class DecisionTable:
         cuts: Cuts | None = None,
     ) -> None:
         # While this copy lives, pandas copies on write, so later edits stay out of the arrays.
-        self.arrays = columns = arrays(frame)
-        self.raw = frame.copy(deep=False)
+        self.raw = frame.copy(deep=False) if isinstance(frame, pd.DataFrame) else frame
+        self.arrays = columns = arrays(self.raw)  # which refuses all but frames
         names = [name for name in columns if weights is None or name != weights]
         if not names:
             raise ValueError("a table needs a decision column")

@@ -102,7 +102,8 @@ def dllrs(
     room = len(task.X.words)
     representatives = Rows(np.empty_like(task.X.words), np.ones(room, np.int64))
     matched, _, spent = task.scan(task.U.where(order), representatives, 1, room)
-    # A row ends at its representative. With no match it is the next one, if it is in X.
+    # A match at comparison k is with representative k - 1. A row of X with no match has been
+    # compared with all k so far, and becomes representative k.
     granule = np.empty_like(order)
     granule[order] = np.where(matched | task.mask[order], spent - matched, -1)
     return task.by_granules(granule)
