@@ -245,7 +245,7 @@ class ThreeWayClassifier(ClassifierMixin, _OnTables):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with the largest estimate; the first of them on a tie."""
-        best = self.predict_proba(X).argmax(axis=1)
+        best = self._model.estimates.argmax(axis=1)[self._match(X)]
         return self.classes_[best]
 
     def decide(self, X: Any, concept: Any = None) -> np.ndarray:

@@ -101,4 +101,4 @@ def _plain_numbers(cells: Cells, source: Source) -> Cells | None:
 
 def _without(text: Cells, gaps: list[str]) -> Cells:
     found = pc.is_in(text, pa.array(gaps, text.type))
-    return pc.if_else(found, None, text) if pc.any(found).as_py() else text
+    return pc.if_else(found, None, text)
