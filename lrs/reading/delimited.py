@@ -67,10 +67,10 @@ def _separator(text: bytes, source: Source, uci: bool) -> str:
     if uci and best == "\t" and "  " in head:  # UCI pads with both
         return " "
     if split and reach(rival) == reach(best):
-        source.notes.append(
-            f"Split the cells at {best!r}, though {rival!r} fits as well; "
-            f"if that separates them, put the line sep={rival} first in the file."
-        )
+        doubt = f"{best!r} may be the separator, or {rival!r}: choose in a first line like sep=;"
+        if best != "\t" and re.search(r",[^ \d]", lines[0]):  # unlike "1,5" or "weight, kg"
+            raise ValueError(doubt)
+        source.notes.append(f"Split at {best!r}; {doubt}")
     return best if split else ","
 
 

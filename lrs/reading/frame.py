@@ -100,5 +100,4 @@ def _plain_numbers(cells: Cells, source: Source) -> Cells | None:
 
 
 def _without(text: Cells, gaps: list[str]) -> Cells:
-    found = pc.is_in(text, pa.array(gaps, text.type))
-    return pc.if_else(found, None, text)
+    return pc.if_else(pc.is_in(text, pa.array(gaps, text.type)), None, text)

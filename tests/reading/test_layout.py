@@ -173,11 +173,25 @@ def test_separators_inside_cells_do_not_mislead(read):
     assert read('a;d\n1;"x, y\nz, u\nv, w"\n').frame["d"].tolist() == ["x, y\nz, u\nv, w"]
 
 
-def test_a_tie_between_separators_is_said_and_can_be_settled(read):
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("weight, kg;d\n1,5;x\n2,5;y\n", ["weight, kg", "d"]),
+        ("last,first\td\na,b\tx\nc,e\ty\n", ["last,first", "d"]),
+    ],
+)
+def test_commas_in_every_line_may_belong_to_the_cells(read, text, names):
+    found = read(text)
+    assert list(found.frame) == names
+    assert "may be the separator" in found.notes[0]
+
+
+def test_a_true_tie_between_separators_is_refused_and_can_be_settled(read):
     text = "id,from;to,d\n1,a;b,x\n2,c;e,y\n"
-    (note,) = read(text).notes
-    assert "Split the cells at ';'" in note
-    assert "sep=, first" in note
+    with pytest.raises(ValueError, match="';' may be the separator, or ','"):
+        read(text)
+    with pytest.raises(ValueError, match="may be the separator"):
+        read(text.replace(";", "|"))
     found = read("sep=,\n" + text)
     assert (list(found.frame), found.notes) == (["id", "from;to", "d"], ())
     assert read(GERMAN).notes == ()
