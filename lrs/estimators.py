@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from lrs.induction.learning import learn
 from lrs.induction.rule_list import RuleList
 from lrs.reduction.reducts import reduct
-from lrs.support.messages import known, whole
+from lrs.support.messages import known
 from lrs.table.columns import as_intervals, bins_of, fit_cuts, row_counts
 from lrs.table.decision_table import DecisionTable, Names
 from lrs.table.encoding import arrays
@@ -146,7 +146,7 @@ class CAIMDiscretizer(_Discretizer):
     """
 
     def _labels_and_bins(self, y: Any) -> tuple:
-        return _classes(y)[0], 0
+        return _classes(y)[0], 1
 
 
 @dataclass(eq=False, repr=False)
@@ -160,7 +160,7 @@ class EqualFrequencyDiscretizer(_Discretizer):
     bins: int = 10
 
     def _labels_and_bins(self, y: Any) -> tuple:
-        return None, whole(self.bins, "bins", 1)
+        return None, self.bins
 
 
 @dataclass(eq=False, repr=False)

@@ -7,7 +7,7 @@ import pandas as pd
 from more_itertools import always_iterable
 
 from lrs._engine.threads import each
-from lrs.support.messages import known
+from lrs.support.messages import known, whole
 from lrs.table.cuts import Points, caim, equal_frequency
 from lrs.table.encoding import Values, floats, holds_numbers, more_values
 
@@ -59,6 +59,7 @@ def fit_cuts(
 
     If none are ``asked`` for, the numeric columns with many values are cut.
     """
+    bins = whole(bins, "bins", 1)
     if asked is None:
         rows = slice(None) if weights is None else weights > 0
         names = [name for name, values in columns.items() if holds_numbers(values)]

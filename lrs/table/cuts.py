@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from lrs._engine.cutting import caim_cuts
-from lrs.support.messages import whole
 
 Points = tuple[float, ...]
 
@@ -21,7 +20,6 @@ def equal_frequency(values: np.ndarray, bins: int, weights: np.ndarray | None = 
     >>> equal_frequency(np.array([0.0] * 8 + [1, 2]), bins=3)
     (0.5, 1.5)
     """
-    bins = whole(bins, "bins", 1)
     if weights is None:
         distinct, counts = np.unique(values[values == values], return_counts=True)
     else:
