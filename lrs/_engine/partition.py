@@ -47,16 +47,18 @@ class Partition:
         )
         empty = cls(packed, drop_pure, total, [])
         # Splitting by no bits leaves the granule as it is, but weighs it and tidies its runs.
-        return empty.of([empty._arranged(*runs.split(packed.words[0], 0, 0, drop_pure))])
+        return empty.holding([empty._arranged(*runs.split(packed.words[0], 0, 0, drop_pure))])
 
     def __len__(self) -> int:
         return self.length
 
     def refine(self, attributes: Attributes) -> "Partition":
         """Split every granule by the values of more attributes."""
-        return self.of(each(lambda part: self._split(part, attributes), self.parts, 4 * len(self)))
+        splits = each(lambda part: self._split(part, attributes), self.parts, 4 * len(self))
+        return self.holding(splits)
 
-    def of(self, splits: list[Arranged]) -> "Partition":
+    def holding(self, splits: list[Arranged]) -> "Partition":
+        """Like this one, but with these parts."""
         parts = [part for pieces, _ in splits for part in pieces]
         totals = map(sum, zip(*(sizes for _, sizes in splits), strict=True))
         return Partition(self.packed, self.drop_pure, self.total, parts, *totals)

@@ -40,7 +40,7 @@ def additions(
     def step(partition: Partition, left: list[int]) -> Addition:
         best, cost = cheapest(partition, left, formula)
         # At no cost every granule is pure, and none need be formed.
-        after = partition.refine([best]) if cost else partition.of([])
+        after = partition.refine([best]) if cost else partition.holding([])
         return Addition(best, cost, after)
 
     return forward(partition, candidates, step, lambda partition: partition.errors <= allowed)

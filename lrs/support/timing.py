@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any
 
-Result = TypeVar("Result")
 Clock = Callable[[], float]
 
 
@@ -18,9 +17,7 @@ def fair_clock() -> Clock:
     return time.thread_time if steps_at_once else time.perf_counter
 
 
-def timed(
-    call: Callable[[], Result], least: float = 0.0, clock: Clock | None = None
-) -> tuple[float, Result]:
+def timed(call: Callable, least: float = 0.0, clock: Clock | None = None) -> tuple[float, Any]:
     """The seconds that one call takes, to three digits, and its result.
 
     The call is repeated until the clock has moved on by more than ``least``, so the time is
