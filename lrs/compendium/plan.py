@@ -50,6 +50,7 @@ def defaults(path: Path) -> dict[str, Any]:
     for cell in nbformat.read(path, as_version=4).cells:
         if "parameters" in cell.metadata.get("tags", []):
             exec(cell.source, {}, found)
+    found.pop("__annotations__", None)
     return found
 
 

@@ -21,7 +21,7 @@ def notebook(folder, parameters, *cells):
 
 
 def test_defaults_are_the_names_of_the_parameters_cell(tmp_path):
-    path = notebook(tmp_path, "a = 1  # b = 2\nc = [\n  3,\n]", "d = 4")
+    path = notebook(tmp_path, "a = 1  # b = 2\nc: list = [\n  3,\n]", "d = 4")
     assert list(defaults(path)) == ["a", "c"]
 
 

@@ -52,11 +52,16 @@ def test_each_number_is_its_nearest_float(name):
     np.testing.assert_array_equal(read_frame(name).iloc[:, :-1], expected)
 
 
-@pytest.mark.parametrize("name", ["Wine", "../wine", ""])
-def test_an_unknown_name_gets_a_suggestion_or_the_list(name):
-    with pytest.raises(
-        ValueError, match="did you mean 'wine'|choose from 'blood_transfusion', 'wilt'"
-    ):
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [
+        ("Wine", "did you mean 'wine'"),
+        ("../wine", "did you mean 'wine'"),
+        ("", "choose from 'blood_transfusion', 'wilt'"),
+    ],
+)
+def test_an_unknown_name_gets_a_suggestion_or_the_list(name, hint):
+    with pytest.raises(ValueError, match=hint):
         lrs.load_dataset(name)
 
 
